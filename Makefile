@@ -1,0 +1,55 @@
+# One set of flags for every target, so that one build cache serves them all.
+export CGO_ENABLED := 0
+export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
+
+# BASE is the commit that evidence-check compares with. RUN picks end-to-end
+# tests, and ROWS benchmark rows.
+BASE ?= origin/main
+RUN ?= .
+ROWS ?=
+
+.PHONY: build test lint demo e2e e2e-pods bench dist bom-docs bom-check evidence-check docs help
+
+build: ## Build bin/aicr and bin/aicr-bom
+	go build -ldflags='-s -w' -o bin/ ./cmd/...
+
+test: ## Run the tests that need only Go
+	go test ./...
+
+lint: ## Run go vet, golangci-lint and actionlint
+	go vet -tags e2e,e2epods ./...
+	golangci-lint run ./...
+	cd tools/sigstore && golangci-lint run ./...
+	actionlint
+
+demo: ## Run the main job on a recorded cluster
+	go run ./pkg/internal/demo
+
+e2e: ## Test against a real API server, registry, scheduler and Sigstore
+	go run ./pkg/internal/testbed/install
+	go test -tags e2e -count=1 -timeout 30m -run '$(RUN)' ./pkg/internal/e2e
+
+e2e-pods: ## Run the probes as real pods on the cluster of KUBECONFIG
+	go test -tags e2epods -count=1 -timeout 30m -run '$(RUN)' ./pkg/internal/e2e
+
+bench: ## Time aicr beside kubectl, oras and cosign
+	go run ./pkg/internal/bench $(ROWS)
+
+dist: ## Build the release archives, checksums and SBOM in dist/
+	go run ./pkg/internal/dist
+
+bom-docs: ## Complete the image lock and rewrite the image list
+	go run ./cmd/aicr-bom lock
+	go run ./cmd/aicr-bom docs
+
+bom-check: ## Fail if the image lock or the image list is stale
+	go run ./cmd/aicr-bom docs --check
+
+evidence-check: ## Report the recipes whose evidence is stale since BASE
+	go run ./cmd/aicr evidence gate --base '$(BASE)'
+
+docs: ## Rewrite the command reference
+	go run ./pkg/internal/clidoc
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
