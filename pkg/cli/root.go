@@ -1,0 +1,184 @@
+// Package cli holds the commands of aicr: flags in, a report out.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
+	"github.com/aicr-toolkit/aicr/pkg/internal/buildinfo"
+	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
+)
+
+// The exit codes other than 0.
+const (
+	exitFailed    = 1 // the cluster or the evidence does not show that the recipe passed
+	exitUsage     = 2 // bad usage or input
+	exitUntrusted = 3 // tampered, unsigned, revoked or not trusted
+	exitNoVerdict = 4 // could not tell, sign or push
+)
+
+// exitError gives an error its exit code. Any other error exits with exitUsage.
+type exitError struct {
+	code int
+	err  error // nil if the report has already said why
+}
+
+func exit(code int, err error) error { return &exitError{code: code, err: err} }
+
+func (e *exitError) Unwrap() error { return e.err }
+
+func (e *exitError) Error() string {
+	if e.err == nil {
+		return ""
+	}
+	return e.err.Error()
+}
+
+// app is what every command writes to and reads from.
+type app struct {
+	stdin          *os.File
+	stdout, stderr *os.File
+	notes          sync.Mutex
+}
+
+// Main runs aicr on the process's arguments and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	err := Command().ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	printError(os.Stderr, err.Error())
+	if coded, ok := errors.AsType[*exitError](err); ok {
+		return coded.code
+	}
+	return exitUsage
+}
+
+// printError wraps a message's lines, but not the indented ones: they are commands or lists.
+func printError(w io.Writer, message string) {
+	lead := "aicr: "
+	for line := range strings.Lines(message) {
+		line = strings.TrimSuffix(line, "\n")
+		if strings.HasPrefix(line, " ") {
+			_, _ = fmt.Fprintln(w, safetext.Terminal(line))
+		} else {
+			_, _ = io.WriteString(w, safetext.Wrap(lead, line))
+		}
+		lead = ""
+	}
+}
+
+// Command returns the aicr command with all its subcommands.
+func Command() *cobra.Command {
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	root := group("aicr", "Prove that a GPU Kubernetes cluster runs a recipe correctly", `  aicr recipe list
+  aicr validate -r a100-oke-ubuntu-training-kubeflow --read-only
+  aicr evidence verify out/pointer.yaml --key cosign.pub`)
+	root.Version = buildinfo.Version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
+
+	evidence := group("evidence", "Verify, publish and inspect evidence", `  aicr evidence verify out/pointer.yaml --key cosign.pub
+  aicr evidence gate --base origin/main`)
+	root.AddCommand(evidence, a.versionCommand())
+	a.addRecipeCommands(root, evidence)
+	a.addEvidenceCommands(root, evidence)
+	a.addBOMCommands(root)
+	return root
+}
+
+// group is a command that only holds others. Cobra would answer a misspelt
+// subcommand of it with help and exit 0, which a script would take for a pass.
+func group(use, short, example string) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Example: example, Args: cobra.ArbitraryArgs,
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var names []string
+			for _, sub := range cmd.Commands() {
+				if sub.IsAvailableCommand() {
+					names = append(names, sub.Name())
+				}
+			}
+			if len(args) > 0 {
+				return fmt.Errorf("unknown command %q; %s", args[0], nearest.Hint(args[0], names))
+			}
+			cmd.SetOut(cmd.ErrOrStderr())
+			return errors.Join(cmd.Help(), exit(exitUsage, nil))
+		},
+	}
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Example: "  aicr version", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			_, err := fmt.Fprintln(a.stdout, "aicr", buildinfo.Version())
+			return err
+		},
+	}
+}
+
+// notef prints a line of progress or a warning to stderr. It may be called concurrently.
+func (a *app) notef(format string, args ...any) {
+	a.notes.Lock()
+	defer a.notes.Unlock()
+	_, _ = io.WriteString(a.stderr, safetext.Wrap("", fmt.Sprintf(format, args...)))
+}
+
+// output writes a result to the file that -o named, or to stdout.
+func (a *app) output(path string, data []byte) error {
+	if path == "" || path == "-" {
+		_, err := a.stdout.Write(data)
+		return err
+	}
+	return atomicfile.Write(path, data, 0o644)
+}
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   *string
+	allowed []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return "string" }
+
+func (c choice) Set(s string) error {
+	if s = strings.ToLower(s); !slices.Contains(c.allowed, s) {
+		return errors.New("use one of: " + strings.Join(c.allowed, ", "))
+	}
+	*c.value = s
+	return nil
+}
+
+// formatFlag adds --format. The first of the formats is the default.
+func formatFlag(cmd *cobra.Command, value *string, formats ...string) {
+	*value = formats[0]
+	cmd.Flags().VarP(choice{value, formats}, "format", "t", "output format: "+strings.Join(formats, ", "))
+	completeWords(cmd, "format", formats)
+}
+
+// completeWords has the shell offer words for a flag.
+func completeWords(cmd *cobra.Command, flag string, words []string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}
