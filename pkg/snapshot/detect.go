@@ -1,0 +1,163 @@
+package snapshot
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The node labels that GPU and node feature discovery set, and that we read.
+const (
+	LabelProduct      = "nvidia.com/gpu.product"
+	LabelGPUCount     = "nvidia.com/gpu.count"
+	LabelDriver       = "nvidia.com/cuda.driver-version.full"
+	LabelMIGStrategy  = "nvidia.com/mig.strategy"
+	LabelInstanceType = "node.kubernetes.io/instance-type"
+
+	labelCUDA      = "nvidia.com/cuda.runtime-version.full"
+	labelOSID      = "feature.node.kubernetes.io/system-os_release.ID"
+	labelOSVersion = "feature.node.kubernetes.io/system-os_release.VERSION_ID"
+	labelRegion    = "topology.kubernetes.io/region"
+	labelOS        = "kubernetes.io/os"
+)
+
+// productLabels name a node's GPU, the most exact first.
+func productLabels() []string {
+	return []string{
+		LabelProduct, "cloud.google.com/gke-accelerator", "k8s.amazonaws.com/accelerator",
+		"karpenter.k8s.aws/instance-gpu-name", "eks.amazonaws.com/instance-gpu-name",
+	}
+}
+
+// publishedLabels are the only node labels that leave the machine. Nodes that differ in one are not alike.
+func publishedLabels() []string {
+	return append(productLabels(), LabelGPUCount, LabelDriver, LabelMIGStrategy, LabelInstanceType,
+		labelCUDA, labelOSID, labelOSVersion, labelRegion, labelOS, "kubernetes.io/arch", "nvidia.com/gpu.memory")
+}
+
+func (n NodeSighting) derive() NodeFacts {
+	f := n.Facts
+	f.Service = cmp.Or(serviceOfProvider(n.ProviderID), serviceOfLabels(n.Labels))
+	f.GPU = n.GPUCapacity || hasGPULabel(n.Labels)
+	f.OSID, f.OSVersion = osRelease(f.OSImage)
+	f.Simulated = f.Simulated || strings.HasPrefix(n.ProviderID, "kwok://") || n.Labels["type"] == "kwok" ||
+		strings.Contains(f.Kubelet, "kwok") || f.Kubelet == "fake" || n.Labels["run.ai/simulated-gpu-node-pool"] != ""
+	return f
+}
+
+// hasGPULabel finds a GPU node by labels that outlast a broken driver.
+func hasGPULabel(labels map[string]string) bool {
+	present := []string{
+		"nvidia.com/gpu.present", "feature.node.kubernetes.io/pci-10de.present",
+		"feature.node.kubernetes.io/pci-0300_10de.present", "feature.node.kubernetes.io/pci-0302_10de.present",
+	}
+	return slices.ContainsFunc(present, func(key string) bool { return labels[key] == "true" }) ||
+		slices.ContainsFunc(productLabels(), func(key string) bool { return labels[key] != "" }) ||
+		labels["kubernetes.azure.com/accelerator"] == "nvidia"
+}
+
+// serviceOfProvider takes a provider id, its scheme, or a service's own name.
+func serviceOfProvider(id string) string {
+	if strings.HasPrefix(id, "ocid1.") {
+		return "oke"
+	}
+	switch scheme, _, _ := strings.Cut(strings.ToLower(id), ":"); scheme {
+	case "aws", "eks":
+		return "eks"
+	case "gce", "gke":
+		return "gke"
+	case "azure", "aks":
+		return "aks"
+	case "oci", "oke":
+		return "oke"
+	case "linode", "lke":
+		return "lke"
+	case "kind":
+		return "kind"
+	}
+	return ""
+}
+
+func serviceOfLabels(labels map[string]string) string {
+	for _, sign := range [][2]string{
+		{"eks.amazonaws.com/nodegroup", "eks"}, {"cloud.google.com/gke-nodepool", "gke"},
+		{"kubernetes.azure.com/cluster", "aks"}, {"oke.oraclecloud.com/pool.name", "oke"},
+	} {
+		if labels[sign[0]] != "" {
+			return sign[1]
+		}
+	}
+	return ""
+}
+
+func serviceOfVersion(version string) string {
+	for _, service := range []string{"eks", "gke", "aks"} {
+		if strings.Contains(version, "-"+service) {
+			return service
+		}
+	}
+	return ""
+}
+
+var majorMinor = regexp.MustCompile(`(\d+)(\.\d+)?`)
+
+// osRelease reads the ID and VERSION_ID back out of a PRETTY_NAME.
+func osRelease(image string) (id, version string) {
+	number := majorMinor.FindStringSubmatch(image)
+	if number == nil {
+		number = []string{"", ""}
+	}
+	for _, os := range [][3]string{
+		{"Ubuntu", "ubuntu", number[0]},
+		{"Container-Optimized OS", "cos", ""},
+		{"Amazon Linux", "amzn", number[1]},
+		{"Red Hat Enterprise Linux CoreOS", "", ""}, // its ID changes between OpenShift releases
+		{"Red Hat Enterprise Linux", "rhel", number[0]},
+		{"Oracle Linux", "ol", number[0]},
+		{"Talos", "talos", ""},
+		{"Debian", "debian", number[1]},
+	} {
+		if strings.HasPrefix(image, os[0]) {
+			return os[1], os[2]
+		}
+	}
+	return "", ""
+}
+
+// osCriterion turns an os-release ID into the word that criteria use.
+func osCriterion(id string) string {
+	switch id = strings.ToLower(id); id {
+	case "amzn", "amazon", "al2", "al2023":
+		return "amazonlinux"
+	case "redhat", "redhatenterpriselinux":
+		return "rhel"
+	}
+	return id
+}
+
+// Product is the name of the group's GPU, or "".
+func (g *NodeGroup) Product() string {
+	for _, key := range productLabels() {
+		if product := g.Labels[key]; product != "" {
+			return product
+		}
+	}
+	return ""
+}
+
+// Accelerator turns a GPU's name into the word that criteria use, or "". It
+// matches whole words, so a GH200 is no H200 and an L40S no L40.
+func Accelerator(product string) string {
+	words := strings.FieldsFunc(strings.ToLower(product), func(r rune) bool { return r == ' ' || r == '-' || r == '_' })
+	padded := "-" + strings.Join(words, "-") + "-"
+	for _, name := range []string{
+		"gb200", "gb300", "gh200", "b200", "b300", "h100", "h200", "a100", "l40s", "l40", "rtx-pro-6000",
+		"a10g", "a10", "l4", "t4", "v100",
+	} {
+		if strings.Contains(padded, "-"+name+"-") {
+			return name
+		}
+	}
+	return ""
+}

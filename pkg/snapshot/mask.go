@@ -1,0 +1,211 @@
+package snapshot
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+)
+
+// MaskedRegistry stands in a published snapshot for a registry that the catalog does not know.
+const MaskedRegistry = "masked.invalid"
+
+// publicWords are the states and vendor words that say nothing of a cluster's owner.
+const publicWords = `true false True False Unknown ready notReady ignored disabled complete in_progress erroring
+	Reconciled NoGPUNodes NFDLabelsMissing OperandNotReady ReconcileFailed Active Terminating
+	Pending Running Succeeded Failed Unschedulable Evicted CrashLoopBackOff ImagePullBackOff ErrImagePull
+	CreateContainerConfigError CreateContainerError InvalidImageName ContainerCreating PodInitializing
+	linux windows amd64 arm64 x86 aarch64 containerd cri o docker single mixed none
+	eks gke aks oke aws gcp azure oracle generic nvidia kwok fake
+	ubuntu cos amzn rhel rhcos ol talos debian lts container optimized os from google amazon red hat enterprise server gnu
+	rc alpha beta latest distroless alpine dcgm eksbuild`
+
+// masker replaces what the recipe and publicWords do not already say. Equal
+// texts get equal stand-ins, so checks that compare them still agree.
+type masker struct {
+	off          bool // real names were asked for
+	known        map[string]bool
+	repositories map[string]bool
+	paths        []string // ends of repository paths that tell what a mirrored image is
+	ordinals     map[string]int
+}
+
+func newMasker(r *recipe.Recipe, words []string, off bool) *masker {
+	m := &masker{off: off, known: map[string]bool{"": true}, repositories: map[string]bool{}, ordinals: map[string]int{}}
+	m.learn(words...)
+	m.learn(strings.Fields(publicWords)...)
+	m.learn(publishedLabels()...)
+	for _, c := range constraintsOf(r) {
+		m.learn(strings.TrimLeft(c.Value, "<>=! "))
+		m.learn(strings.FieldsFunc(c.Value, func(r rune) bool { return strings.ContainsRune("<>=!| ", r) })...)
+	}
+	for _, c := range r.Components {
+		m.learnComponent(c)
+	}
+	return m
+}
+
+func constraintsOf(r *recipe.Recipe) []recipe.Constraint {
+	all := append([]recipe.Constraint(nil), r.Constraints...)
+	v := r.Validation
+	for _, phase := range []*recipe.Phase{v.Readiness, v.Deployment, v.Conformance, v.Performance} {
+		if phase != nil {
+			all = append(all, phase.Constraints...)
+		}
+	}
+	return all
+}
+
+func (m *masker) learn(words ...string) {
+	for _, word := range words {
+		m.known[word] = true
+	}
+}
+
+func (m *masker) learnComponent(c recipe.Component) {
+	m.learn(c.Name, c.Namespace, c.Chart, c.Version, strings.TrimPrefix(c.Version, "v"))
+	m.learnValue(c.Values)
+	m.paths = append(m.paths, c.Name)
+	for _, image := range c.Images {
+		ref := imageref.Parse(image.Ref)
+		m.learn(ref.Tag)
+		m.repositories[ref.Repository()] = true
+		m.paths = append(m.paths, ref.Path)
+	}
+	for _, e := range c.ExpectedResources {
+		m.learn(e.Name, e.Namespace)
+	}
+	if c.Health == nil {
+		return
+	}
+	for _, rule := range c.Health.Workloads {
+		m.learn(rule.Name)
+		m.paths = append(m.paths, rule.Image)
+		for _, value := range rule.Labels {
+			m.learn(value)
+		}
+	}
+	for _, rule := range c.Health.Resources {
+		m.learn(rule.Name)
+		for _, value := range rule.Fields {
+			m.learn(value)
+		}
+	}
+}
+
+func (m *masker) learnValue(value any) {
+	switch v := value.(type) {
+	case map[string]any:
+		for _, item := range v {
+			m.learnValue(item)
+		}
+	case []any:
+		for _, item := range v {
+			m.learnValue(item)
+		}
+	default:
+		m.learn(fmt.Sprint(v))
+	}
+}
+
+func (m *masker) ordinal(s string) int {
+	if m.ordinals[s] == 0 {
+		m.ordinals[s] = len(m.ordinals) + 1
+	}
+	return m.ordinals[s]
+}
+
+// name keeps a known text and replaces any other by masked-N.
+func (m *masker) name(s string) string {
+	if m.off || m.known[s] {
+		return s
+	}
+	return fmt.Sprintf("masked-%d", m.ordinal(s))
+}
+
+// Three parts at most, so that an address is no number, and too few digits for an account id.
+var plainNumber = regexp.MustCompile(`^-?v?\d{1,8}(\.\d{1,8}){0,2}$`)
+
+// value is name, but keeps numbers and plain versions too.
+func (m *masker) value(s string) string {
+	if plainNumber.MatchString(s) {
+		return s
+	}
+	return m.name(s)
+}
+
+var (
+	anyWord     = regexp.MustCompile(`[^-+_.:/() ]+`)
+	versionWord = regexp.MustCompile(`^(v|rc|alpha|beta|el|ubuntu|amzn|rhel|rhcos|ubi|cuda)?\d{1,8}(uek|k)?$`)
+)
+
+// version keeps the numbers and the known words of a text such as
+// 6.8.0-1035-oracle, so it still compares as before, and replaces other words by x.
+func (m *masker) version(s string) string {
+	if m.off || m.known[s] {
+		return s
+	}
+	return anyWord.ReplaceAllStringFunc(s, func(word string) string {
+		if versionWord.MatchString(word) || m.known[word] || m.known[strings.ToLower(word)] {
+			return word
+		}
+		return "x"
+	})
+}
+
+var productWord = regexp.MustCompile(`(?i)^(nvidia|tesla|rtx|pro|blackwell|server|edition|mig|shared|nvl|pcie|mega|` +
+	`(sxm|hbm)\d?e?|\d+(gb|g)?|(g?[abh]|[ltv])\d+[gs]?)$`)
+
+// product keeps the words that GPUs are named with.
+func (m *masker) product(s string) string {
+	return anyWord.ReplaceAllStringFunc(s, func(word string) string {
+		if m.off || productWord.MatchString(word) {
+			return word
+		}
+		return "x"
+	})
+}
+
+var chartLabel = regexp.MustCompile(`^(.+?)-(v?\d+\.\d.*)$`)
+
+// chart masks the two halves of a label such as cert-manager-v1.20.2.
+func (m *masker) chart(s string) string {
+	if parts := chartLabel.FindStringSubmatch(s); parts != nil {
+		return m.name(parts[1]) + "-" + m.version(parts[2])
+	}
+	return m.name(s)
+}
+
+// image keeps a known repository. Of a mirror it keeps the known end of the
+// path, and of any other image only the digest.
+func (m *masker) image(s string) string {
+	if m.off || s == "" {
+		return s
+	}
+	ref := imageref.Parse(s)
+	ref.Tag, ref.Digest = m.version(ref.Tag), m.digest(ref.Digest)
+	if m.repositories[ref.Repository()] {
+		return ref.String()
+	}
+	masked := imageref.Ref{Registry: MaskedRegistry, Digest: ref.Digest}
+	for _, path := range m.paths {
+		if len(path) > len(masked.Path) && ref.Copies(imageref.Ref{Path: path}) {
+			masked.Path, masked.Tag = path, ref.Tag
+		}
+	}
+	if masked.Path == "" {
+		masked.Path = fmt.Sprintf("image-%d", m.ordinal(ref.Repository()))
+	}
+	return masked.String()
+}
+
+var wellFormedDigest = regexp.MustCompile(`^sha(256|512):[0-9a-f]{64,128}$`)
+
+func (m *masker) digest(s string) string {
+	if m.off || wellFormedDigest.MatchString(s) {
+		return s
+	}
+	return ""
+}

@@ -1,0 +1,206 @@
+package snapshot
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// NodeGroup is a number of nodes that are alike in all that is published of them.
+type NodeGroup struct {
+	Count     int `yaml:"count"`
+	NodeFacts `yaml:",inline"`
+	// Labels are those that all the members share.
+	Labels map[string]string `yaml:"labels,omitempty"`
+	// Members are absent from a masked or an imported snapshot.
+	Members []Node `yaml:"members,omitempty"`
+}
+
+// NodeFacts are what the nodes of a group have in common.
+type NodeFacts struct {
+	// Service comes from the form of the provider id, which is itself never kept.
+	Service   string `yaml:"service,omitempty"`
+	GPU       bool   `yaml:"gpu,omitempty"`
+	GPUs      int    `yaml:"allocatableGPUs,omitempty"` // on each node, MIG slices included
+	NotReady  bool   `yaml:"notReady,omitempty"`
+	Cordoned  bool   `yaml:"cordoned,omitempty"`
+	Simulated bool   `yaml:"simulated,omitempty"`
+	// OSID and OSVersion are the os-release ID and VERSION_ID, as far as OSImage tells them.
+	OSID      string `yaml:"osID,omitempty"`
+	OSVersion string `yaml:"osVersion,omitempty"`
+	OSImage   string `yaml:"osImage,omitempty"`
+	Kernel    string `yaml:"kernel,omitempty"`
+	Kubelet   string `yaml:"kubelet,omitempty"`
+	Runtime   string `yaml:"runtime,omitempty"` // containerd://2.1.4
+}
+
+// Node is what sets one node apart from the rest of its group.
+type Node struct {
+	Name string `yaml:"name"`
+	// Labels are those that the group's lack.
+	Labels      map[string]string `yaml:"labels,omitempty,flow"`
+	Taints      []Taint           `yaml:"taints,omitempty,flow"`
+	Allocatable Resources         `yaml:"allocatable,omitempty,flow"`
+	// Used is the sum of the requests of the pods that are bound to it and not finished.
+	Used Resources `yaml:"used,omitempty,flow"`
+}
+
+// Taint is a node's taint.
+type Taint struct {
+	Key    string `yaml:"key"`
+	Value  string `yaml:"value,omitempty"`
+	Effect string `yaml:"effect"`
+}
+
+// Resources are amounts by Kubernetes resource name: cpu in millicores, any other in its base unit.
+type Resources map[string]int64
+
+// Label returns a label of a member of the group.
+func (g *NodeGroup) Label(n Node, key string) (string, bool) {
+	if value, ok := n.Labels[key]; ok {
+		return value, true
+	}
+	value, ok := g.Labels[key]
+	return value, ok
+}
+
+// GPUNodes returns the groups of GPU nodes.
+func (s *Snapshot) GPUNodes() []NodeGroup {
+	return slices.DeleteFunc(slices.Clone(s.Nodes), func(g NodeGroup) bool { return !g.GPU })
+}
+
+// Count is the number of nodes in groups.
+func Count(groups []NodeGroup) int {
+	total := 0
+	for _, g := range groups {
+		total += g.Count
+	}
+	return total
+}
+
+// Names names the first few nodes of one of the snapshot's groups. Where there
+// are no names, the group goes by its ordinal.
+func (s *Snapshot) Names(g NodeGroup) string {
+	const shown = 3
+	if len(g.Members) == 0 {
+		i := slices.IndexFunc(s.Nodes, func(other NodeGroup) bool {
+			return other.NodeFacts == g.NodeFacts && maps.Equal(other.Labels, g.Labels)
+		})
+		return fmt.Sprintf("node group %d", i+1)
+	}
+	var names []string
+	for _, n := range g.Members[:min(shown, len(g.Members))] {
+		names = append(names, n.Name)
+	}
+	if g.Count > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), g.Count-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Narrow leaves out the GPU nodes that lack one of the labels, and records that it did.
+func (s *Snapshot) Narrow(selector map[string]string) error {
+	if len(selector) == 0 {
+		return nil
+	}
+	var kept []NodeGroup
+	for _, g := range s.Nodes {
+		if g.GPU {
+			g = g.matching(selector)
+		}
+		if g.Count > 0 {
+			kept = append(kept, g)
+		}
+	}
+	if !slices.ContainsFunc(kept, func(g NodeGroup) bool { return g.GPU }) {
+		return errors.New("no GPU node has the labels of the node selector; compare it with 'kubectl get nodes --show-labels'")
+	}
+	s.Metadata.LeftOut += Count(s.Nodes) - Count(kept)
+	all := maps.Clone(selector)
+	maps.Copy(all, s.Metadata.NodeSelector)
+	s.Metadata.NodeSelector, s.Nodes = all, kept
+	return nil
+}
+
+func (g *NodeGroup) matching(selector map[string]string) NodeGroup {
+	differs := func(n Node) bool {
+		for key, want := range selector {
+			if got, ok := g.Label(n, key); !ok || got != want {
+				return true
+			}
+		}
+		return false
+	}
+	part := *g
+	part.Members = slices.DeleteFunc(slices.Clone(g.Members), differs)
+	if len(g.Members) > 0 || differs(Node{}) {
+		part.Count = len(part.Members)
+	}
+	return part
+}
+
+// NodeSighting is one node as the API server lists it.
+type NodeSighting struct {
+	Node
+	// Facts has what the node states outright. The rest is derived from it and the other fields.
+	Facts       NodeFacts
+	ProviderID  string
+	GPUCapacity bool
+}
+
+// GroupNodes puts alike nodes together, in an order that depends neither on
+// their names nor on the order that they were listed in.
+func GroupNodes(nodes []NodeSighting) []NodeGroup {
+	type identity struct {
+		facts  NodeFacts
+		labels string
+	}
+	published := publishedLabels()
+	groups := map[identity]*NodeGroup{}
+	for _, n := range nodes {
+		var labels strings.Builder
+		for _, key := range published {
+			labels.WriteString(n.Labels[key] + "\n")
+		}
+		id := identity{n.derive(), labels.String()}
+		g := groups[id]
+		if g == nil {
+			g = &NodeGroup{NodeFacts: id.facts, Labels: maps.Clone(n.Labels)}
+			groups[id] = g
+		}
+		maps.DeleteFunc(g.Labels, func(key, value string) bool {
+			own, ok := n.Labels[key]
+			return !ok || own != value
+		})
+		g.Members = append(g.Members, n.Node)
+	}
+	var sorted []NodeGroup
+	for _, id := range slices.SortedFunc(maps.Keys(groups), func(a, b identity) int {
+		return cmp.Compare(fmt.Sprint(!a.facts.GPU, a), fmt.Sprint(!b.facts.GPU, b))
+	}) {
+		sorted = append(sorted, groups[id].finished())
+	}
+	return sorted
+}
+
+// finished sorts the members and takes the shared labels off them.
+func (g *NodeGroup) finished() NodeGroup {
+	g.Count = len(g.Members)
+	slices.SortFunc(g.Members, func(a, b Node) int { return cmp.Compare(a.Name, b.Name) })
+	for i, n := range g.Members {
+		var own map[string]string
+		for key, value := range n.Labels {
+			if _, shared := g.Labels[key]; !shared {
+				if own == nil {
+					own = map[string]string{}
+				}
+				own[key] = value
+			}
+		}
+		g.Members[i].Labels = own
+	}
+	return *g
+}

@@ -1,0 +1,6 @@
+package snapshot
+
+// Probes is what the probes saw.
+type Probes struct{}
+
+func (p *Probes) publish(*masker) *Probes { return p }

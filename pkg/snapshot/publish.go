@@ -1,0 +1,203 @@
+package snapshot
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+)
+
+// Publishable returns what may leave the machine: only what the recipe's checks
+// read, as needs names it. Names, images and registries that the recipe does not
+// know are masked, unless realNames is set.
+func (s *Snapshot) Publishable(r *recipe.Recipe, needs Needs, realNames bool) *Snapshot {
+	m := newMasker(r, needs.Words, realNames)
+	out := &Snapshot{
+		Metadata:     s.Metadata,
+		Server:       Server{Version: m.version(s.Server.Version), Platform: m.version(s.Server.Platform)},
+		Namespaces:   map[string]string{},
+		APIs:         map[string][]string{},
+		Measurements: map[string]string{},
+		Lists:        map[string]List{},
+	}
+	out.Metadata.ClusterUID, out.Metadata.Masked = "", s.Metadata.Masked || !realNames
+	out.Metadata.NodeSelector = mapEntries(s.Metadata.NodeSelector, m.name, m.name)
+	for _, g := range s.Nodes {
+		out.Nodes = append(out.Nodes, g.publish(m))
+	}
+	for _, c := range r.Components {
+		if phase, ok := s.Namespaces[c.Namespace]; ok {
+			out.Namespaces[c.Namespace] = m.name(phase)
+		}
+	}
+	for _, w := range s.Workloads {
+		if slices.ContainsFunc(r.Components, func(c recipe.Component) bool { return w.belongsTo(&c) }) {
+			out.Workloads = append(out.Workloads, w.publish(r, m))
+		}
+	}
+	for _, api := range needs.APIs {
+		if versions, ok := s.APIs[api]; ok {
+			out.APIs[api] = versions
+		}
+	}
+	for _, c := range constraintsOf(r) {
+		if value, ok := s.Measurements[c.Name]; ok && nodeSource(c.Name) == nil {
+			out.Measurements[c.Name] = m.fact(value)
+		}
+	}
+	for _, key := range builtinLists() {
+		out.Lists[key] = List{State: s.State(key)}
+	}
+	s.publishObjects(out, r, needs.Objects, m)
+	out.Topology = s.publishTopology(r, m)
+	out.Preflight = s.Preflight.publish(m)
+	out.Probes = s.Probes.publish(m)
+	return out
+}
+
+// fact masks a value that a constraint may compare as a version, or as a text.
+func (m *masker) fact(s string) string {
+	if core, _, _ := strings.Cut(strings.ReplaceAll(s, "+", "-"), "-"); plainNumber.MatchString(core) {
+		return m.version(s)
+	}
+	return m.name(s)
+}
+
+// mapEntries masks a map's keys and values in a fixed order, since ordinals are given out as they come.
+func mapEntries(in map[string]string, key, value func(string) string) map[string]string {
+	if len(in) == 0 {
+		return nil
+	}
+	out := map[string]string{}
+	for _, k := range slices.Sorted(maps.Keys(in)) {
+		masked := key(k)
+		out[masked] = value(in[k])
+	}
+	return out
+}
+
+func mapItems(in []string, mask func(string) string) []string {
+	var out []string
+	for _, item := range in {
+		out = append(out, mask(item))
+	}
+	return out
+}
+
+func (g *NodeGroup) publish(m *masker) NodeGroup {
+	out := NodeGroup{Count: g.Count, NodeFacts: g.NodeFacts, Labels: map[string]string{}}
+	for _, fact := range []*string{&out.OSID, &out.OSVersion, &out.OSImage, &out.Kernel, &out.Kubelet, &out.Runtime} {
+		*fact = m.version(*fact)
+	}
+	for _, key := range publishedLabels() {
+		value, ok := g.Labels[key]
+		switch {
+		case !ok:
+		case key == LabelInstanceType || key == labelRegion:
+			// A cloud sets these from its public lists. Elsewhere they are the owner's words.
+			if g.Service == "" || g.Service == "kind" {
+				value = m.name(value)
+			}
+			out.Labels[key] = value
+		case slices.Contains(productLabels(), key):
+			out.Labels[key] = m.product(value)
+		default:
+			out.Labels[key] = m.version(value)
+		}
+	}
+	if m.off {
+		for _, n := range g.Members {
+			out.Members = append(out.Members, Node{Name: n.Name})
+		}
+	}
+	return out
+}
+
+func (w *Workload) publish(r *recipe.Recipe, m *masker) Workload {
+	out := *w
+	out.Name, out.Labels, out.Pods = m.name(w.Name), w.publishLabels(r, m), nil
+	out.Images = mapItems(w.Images, m.image)
+	out.Flags = mapEntries(w.Flags, func(flag string) string { return flag }, m.value)
+	out.ConfigMaps = mapItems(w.ConfigMaps, m.name)
+	for _, pods := range w.Pods {
+		group := PodGroup{Count: pods.Count, Phase: m.name(pods.Phase), Problem: m.name(pods.Problem)}
+		for _, c := range pods.Containers {
+			group.Containers = append(group.Containers, Container{Image: m.image(c.Image), Digest: m.digest(c.Digest)})
+		}
+		out.Pods = append(out.Pods, group)
+	}
+	return out
+}
+
+// publishLabels keeps the labels that a health rule asks for, and those that tell the version.
+func (w *Workload) publishLabels(r *recipe.Recipe, m *masker) map[string]string {
+	labels := map[string]string{}
+	for _, key := range []string{"helm.sh/chart", "chart"} {
+		if value, ok := w.Labels[key]; ok {
+			labels[key] = m.chart(value)
+		}
+	}
+	if value, ok := w.Labels[LabelVersion]; ok {
+		labels[LabelVersion] = m.version(value)
+	}
+	for _, c := range r.Components {
+		if c.Health == nil {
+			continue
+		}
+		for _, rule := range c.Health.Workloads {
+			if w.matches(c.Namespace, rule) {
+				maps.Copy(labels, rule.Labels)
+			}
+		}
+	}
+	return labels
+}
+
+func (s *Snapshot) publishObjects(out *Snapshot, r *recipe.Recipe, needs []Need, m *masker) {
+	byList := map[string][]Need{}
+	for _, n := range needs {
+		byList[n.Key()] = append(byList[n.Key()], n)
+	}
+	for _, key := range slices.Sorted(maps.Keys(byList)) {
+		list := List{State: s.State(key)}
+		served := slices.DeleteFunc(byList[key], func(n Need) bool { return n.Unpublished || s.List(n).State != Listed })
+		for _, n := range served {
+			n.Local = nil
+			list.Kept = append(list.Kept, n.Paths()...)
+		}
+		list.Kept = slices.Compact(slices.Sorted(slices.Values(list.Kept)))
+		for _, o := range s.Lists[key].Objects {
+			wanted := slices.DeleteFunc(slices.Clone(served), func(n Need) bool { return !n.wants(o, r) })
+			if len(wanted) > 0 {
+				list.Objects = append(list.Objects, o.publish(wanted, m))
+			}
+		}
+		out.Lists[key] = list
+	}
+}
+
+// wants leaves out the objects of other tenants' namespaces.
+func (n Need) wants(o Object, r *recipe.Recipe) bool {
+	return (n.Name == "" || n.Name == o.Name) && (o.Namespace == n.Namespace ||
+		slices.ContainsFunc(r.Components, func(c recipe.Component) bool { return c.Namespace == o.Namespace }))
+}
+
+func (o Object) publish(needs []Need, m *masker) Object {
+	out := Object{Name: m.name(o.Name), Namespace: o.Namespace, Fields: map[string]string{}}
+	for _, path := range slices.Sorted(maps.Keys(o.Fields)) {
+		if slices.ContainsFunc(needs, func(n Need) bool { return n.names(path) }) {
+			out.Fields[path] = m.fact(o.Fields[path])
+		}
+	}
+	return out
+}
+
+// names reports whether path is one of the need's fields.
+func (n Need) names(path string) bool {
+	return slices.ContainsFunc(n.Fields, func(field string) bool {
+		return slices.EqualFunc(strings.Split(field, "."), strings.Split(path, "."), func(want, got string) bool {
+			return want == got || want == "*" && strings.Trim(got, "0123456789") == ""
+		})
+	})
+}

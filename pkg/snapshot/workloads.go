@@ -1,0 +1,95 @@
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+)
+
+// LabelVersion is the workload label that tells an application's version.
+const LabelVersion = "app.kubernetes.io/version"
+
+// Workload is a Deployment, a DaemonSet or a StatefulSet. Its counts all come
+// from its own status, so they add up whatever its pods did meanwhile.
+type Workload struct {
+	Kind      string            `yaml:"kind"`
+	Namespace string            `yaml:"namespace"`
+	Name      string            `yaml:"name"`
+	Labels    map[string]string `yaml:"labels,omitempty"`
+	Desired   int               `yaml:"desired"`
+	Ready     int               `yaml:"ready"`
+	// Outdated counts the pods that a rollout under way has yet to replace.
+	Outdated int `yaml:"outdated,omitempty"`
+	// Unobserved is set while its controller has not seen its latest spec.
+	Unobserved bool `yaml:"unobserved,omitempty"`
+	// Images are those of its pod template.
+	Images []string `yaml:"images,omitempty"`
+	// Flags holds the few command-line flags that checks read, and ConfigMaps
+	// what it mounts if one of them is --config.
+	Flags      map[string]string `yaml:"flags,omitempty"`
+	ConfigMaps []string          `yaml:"configMaps,omitempty"`
+	Pods       []PodGroup        `yaml:"pods,omitempty"`
+}
+
+// PodGroup is a number of a workload's pods that are alike.
+type PodGroup struct {
+	Count int    `yaml:"count"`
+	Phase string `yaml:"phase"`
+	// Problem is why the pods do not run, such as CrashLoopBackOff or Unschedulable.
+	Problem    string      `yaml:"problem,omitempty"`
+	Containers []Container `yaml:"containers,omitempty"`
+}
+
+// Container is an image as a pod names it, with the digest that its node reports.
+type Container struct {
+	Image  string `yaml:"image"`
+	Digest string `yaml:"digest,omitempty"`
+}
+
+// String names the workload as reports do.
+func (w Workload) String() string { return w.Kind + " " + w.Namespace + "/" + w.Name }
+
+// Matching returns the workloads in a namespace that a rule selects.
+func (s *Snapshot) Matching(namespace string, rule recipe.WorkloadRule) []Workload {
+	return s.workloads(func(w *Workload) bool { return w.matches(namespace, rule) })
+}
+
+// WorkloadsOf returns the workloads that a component's health rules or expected resources select.
+func (s *Snapshot) WorkloadsOf(c recipe.Component) []Workload {
+	return s.workloads(func(w *Workload) bool { return w.belongsTo(&c) })
+}
+
+func (s *Snapshot) workloads(keep func(*Workload) bool) []Workload {
+	var found []Workload
+	for i := range s.Workloads {
+		if keep(&s.Workloads[i]) {
+			found = append(found, s.Workloads[i])
+		}
+	}
+	return found
+}
+
+func (w *Workload) belongsTo(c *recipe.Component) bool {
+	return c.Health != nil && slices.ContainsFunc(c.Health.Workloads, func(rule recipe.WorkloadRule) bool {
+		return w.matches(c.Namespace, rule)
+	}) || slices.ContainsFunc(c.ExpectedResources, func(e recipe.ExpectedResource) bool {
+		return w.Kind == e.Kind && w.Name == e.Name && w.Namespace == cmp.Or(e.Namespace, c.Namespace)
+	})
+}
+
+func (w *Workload) matches(namespace string, rule recipe.WorkloadRule) bool {
+	if w.Kind != rule.Kind || w.Namespace != namespace {
+		return false
+	}
+	for key, want := range rule.Labels {
+		if got, ok := w.Labels[key]; !ok || got != want {
+			return false
+		}
+	}
+	return rule.Image == "" || slices.ContainsFunc(w.Images, func(image string) bool {
+		return strings.HasSuffix("/"+imageref.Parse(image).Path, "/"+rule.Image)
+	})
+}
