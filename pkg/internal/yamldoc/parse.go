@@ -71,7 +71,7 @@ func Parse(file string, data []byte) (*yaml.Node, error) {
 
 // ParseUpTo is Parse with another limit on the size.
 func ParseUpTo(file string, data []byte, limit int) (*yaml.Node, error) {
-	roots, err := parse(file, data, limit)
+	roots, err := ParseAllUpTo(file, data, limit)
 	switch {
 	case err != nil:
 		return nil, err
@@ -85,10 +85,11 @@ func ParseUpTo(file string, data []byte, limit int) (*yaml.Node, error) {
 
 // ParseAll returns the root of each document that is not empty.
 func ParseAll(file string, data []byte) ([]*yaml.Node, error) {
-	return parse(file, data, MaxSize)
+	return ParseAllUpTo(file, data, MaxSize)
 }
 
-func parse(file string, data []byte, limit int) ([]*yaml.Node, error) {
+// ParseAllUpTo is ParseAll with another limit on the size.
+func ParseAllUpTo(file string, data []byte, limit int) ([]*yaml.Node, error) {
 	if err := checkSize(file, data, limit); err != nil {
 		return nil, err
 	}
