@@ -1,0 +1,169 @@
+package testbed
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+)
+
+const (
+	// Private is in every name that Fill gives to something of the cluster's
+	// owner: nodes, tenants, a sidecar, a mirror, a Helm release. It must be in
+	// no published byte.
+	Private = "hushcorp"
+	// Mirror is where the DCGM exporter's image comes from, in place of nvcr.io.
+	Mirror = "mirror." + Private + ".example"
+)
+
+// A Layout says how to fill a cluster.
+type Layout struct {
+	// GPUNodes is 4 unless set.
+	GPUNodes int
+	// Cliques are the sizes of NVLink cliques, which the first GPU nodes form.
+	Cliques []int
+	// Charts is a folder of rendered charts, each named <component>.yaml. A
+	// component that has one gets those manifests in place of the test bed's.
+	Charts string
+}
+
+// Fill makes the cluster a healthy installation of r, with nodes that fit its
+// criteria, and waits until every workload is ready.
+func (c *Cluster) Fill(r *recipe.Recipe, layout Layout) error {
+	layout.GPUNodes = cmp.Or(layout.GPUNodes, 4)
+	objects, namespaces := tenants(), []string{Private + "-shop", "monitoring"}
+	var crds []object
+	for _, component := range r.Components {
+		in, err := readInstallation(component, systemOf(r.Criteria.OS).tag())
+		if err != nil {
+			return err
+		}
+		rendered, err := readChart(layout.Charts, component)
+		if err != nil {
+			return err
+		}
+		objects = append(objects, overlay(rendered, in.objects(component, rendered != nil))...)
+		if component.Name == "nvidia-dra-driver-gpu" {
+			objects = append(objects, resourceSlices(r.Criteria, layout.GPUNodes)...)
+		}
+		namespaces = append(namespaces, cmp.Or(component.Namespace, "default"))
+		for _, line := range in.CRDs {
+			crds = append(crds, definition(line))
+		}
+	}
+	slices.Sort(namespaces)
+	var ground []object
+	for _, name := range slices.Compact(namespaces) {
+		ground = append(ground, object{"apiVersion": "v1", "kind": "Namespace", "metadata": object{"name": name}})
+	}
+	c.crds, c.filled = crds, slices.Concat(ground, c.nodes(r.Criteria, layout), objects)
+	return c.Restore()
+}
+
+func tenants() []object {
+	image := "registry." + Private + ".example/"
+	return slices.Concat(
+		workload{Name: Private + "-checkout", namespace: Private + "-shop", Image: image + "checkout:41"}.objects(),
+		workload{Name: Private + "-alerts", namespace: "monitoring", Image: image + "alerts:5"}.objects(),
+	)
+}
+
+// Restore applies again all that Fill did. It brings back deleted objects and
+// changed fields, but leaves what was added, and the status of nodes and pods.
+func (c *Cluster) Restore() error {
+	if err := c.define(c.crds); err != nil {
+		return err
+	}
+	if err := c.applyObjects(c.filled); err != nil {
+		return err
+	}
+	return c.Settle()
+}
+
+// define adds the CRDs that are not yet served, so it keeps KAI's real ones.
+func (c *Cluster) define(crds []object) error {
+	missing, err := c.unserved(crds)
+	if err != nil || len(missing) == 0 {
+		return err
+	}
+	if err := c.applyObjects(missing); err != nil {
+		return err
+	}
+	return c.await(func() error {
+		missing, err := c.unserved(crds)
+		if len(missing) > 0 {
+			return fmt.Errorf("%s is not served", nameOf(missing[0]))
+		}
+		return err
+	})
+}
+
+func (c *Cluster) unserved(crds []object) ([]object, error) {
+	list, err := c.Kubectl("api-resources", "--output=name")
+	if err != nil {
+		return nil, err
+	}
+	served := strings.Fields(list)
+	return slices.DeleteFunc(slices.Clone(crds), func(crd object) bool { return slices.Contains(served, nameOf(crd)) }), nil
+}
+
+func (c *Cluster) applyObjects(objects []object) error {
+	list, err := json.Marshal(object{"apiVersion": "v1", "kind": "List", "items": objects})
+	if err != nil {
+		return err
+	}
+	return c.Apply(string(list))
+}
+
+// Settle waits until every Deployment, DaemonSet and StatefulSet has all its
+// pods, up to date and ready, and no others.
+func (c *Cluster) Settle() error {
+	return c.await(func() error {
+		for _, resource := range []string{"daemonsets", "deployments", "statefulsets"} {
+			list, err := c.Client.Resource(appsv1.SchemeGroupVersion.WithResource(resource)).List(context.Background(), metav1.ListOptions{})
+			if err != nil {
+				return err
+			}
+			for _, item := range list.Items {
+				if !settled(item) {
+					return fmt.Errorf("%s %s is not ready: %v", item.GetKind(), item.GetName(), item.Object["status"])
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func settled(item unstructured.Unstructured) bool {
+	number := func(path ...string) int64 {
+		value, _, _ := unstructured.NestedInt64(item.Object, path...)
+		return value
+	}
+	wanted, counts := number("spec", "replicas"), []string{"replicas", "updatedReplicas", "availableReplicas"}
+	if item.GetKind() == "DaemonSet" {
+		wanted, counts = number("status", "desiredNumberScheduled"), []string{"updatedNumberScheduled", "numberAvailable"}
+	}
+	return number("status", "observedGeneration") == item.GetGeneration() &&
+		!slices.ContainsFunc(counts, func(count string) bool { return number("status", count) != wanted })
+}
+
+// StartFilled starts a cluster and fills it.
+func StartFilled(r *recipe.Recipe, layout Layout) (*Cluster, error) {
+	c, err := StartCluster()
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Fill(r, layout); err != nil {
+		c.Stop()
+		return nil, err
+	}
+	return c, nil
+}

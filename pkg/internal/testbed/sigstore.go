@@ -1,0 +1,65 @@
+package testbed
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/url"
+)
+
+// A Sigstore is a private instance: real Fulcio, timestamp authority and Rekor
+// v2, with an OIDC issuer that vouches for anyone. It has no certificate
+// transparency log. Each instance has keys of its own.
+type Sigstore struct {
+	group
+	// Issuer is the OIDC issuer's URL. Its browser and device flows sign in
+	// as dev@example.com without asking.
+	Issuer string
+	// TrustedRoot and SigningConfig are the paths of those two JSON files.
+	TrustedRoot, SigningConfig string
+}
+
+// StartSigstore starts an instance.
+func StartSigstore() (*Sigstore, error) {
+	s := &Sigstore{}
+	return s, s.open("sigstore", s.serve)
+}
+
+func (s *Sigstore) serve() error {
+	ports, err := freePorts(4)
+	if err != nil {
+		return err
+	}
+	base, rekor := "http://"+loopback(ports[0]), "http://"+loopback(ports[1])
+	s.Issuer, s.TrustedRoot, s.SigningConfig = base+"/oidc", s.path("trusted-root.json"), s.path("signing-config.json")
+	if err := s.start("sigstore", "-listen="+loopback(ports[0]), "-rekor="+rekor); err != nil {
+		return err
+	}
+	if err := s.await(answers(http.DefaultClient, base+"/ready", http.StatusOK)); err != nil {
+		return err
+	}
+	if err := s.start("rekor", "serve", "--storage-dir="+s.path("tiles"), "--signer-filepath=rekor.key", "--hostname=127.0.0.1",
+		"--http-address=127.0.0.1", "--http-port="+ports[1], "--http-metrics-port="+ports[2],
+		"--grpc-address=127.0.0.1", "--grpc-port="+ports[3], "--checkpoint-interval=100ms", "--batch-max-age=10ms",
+	); err != nil {
+		return err
+	}
+	return s.await(answers(http.DefaultClient, rekor+"/healthz", http.StatusOK))
+}
+
+// TokenURL returns where a token for that email address is served, in the
+// form of GitHub Actions' ACTIONS_ID_TOKEN_REQUEST_URL.
+func (s *Sigstore) TokenURL(email string) string {
+	return s.Issuer + "/actions?email=" + url.QueryEscape(email)
+}
+
+// Token returns an identity token for that email address.
+func (s *Sigstore) Token(email string) (string, error) {
+	response, err := http.Get(s.TokenURL(email))
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	var answer struct{ Value string }
+	err = json.NewDecoder(response.Body).Decode(&answer)
+	return answer.Value, err
+}

@@ -1,0 +1,370 @@
+# What a cluster holds once each component is installed and working. It follows
+# the charts and their operators, not the catalog's health rules, so that it
+# can test those rules.
+#
+# ${version} and ${namespace} are the recipe's, ${os} is the GPU nodes' system,
+# and any other ${a.b} is a Helm value, from the recipe or else from `defaults`.
+# A workload with `when` exists only where that value is true. An
+# `operand` is made by an operator, so it is not among the chart's manifests.
+# A CRD is "group/version Kind plural scope".
+
+nfd:
+  labels:
+    helm.sh/chart: node-feature-discovery-${version}
+    app.kubernetes.io/name: node-feature-discovery
+    app.kubernetes.io/version: v${version}
+  image: registry.k8s.io/nfd/node-feature-discovery:v${version}
+  crds:
+    - nfd.k8s-sigs.io/v1alpha1 NodeFeature nodefeatures Namespaced
+    - nfd.k8s-sigs.io/v1alpha1 NodeFeatureGroup nodefeaturegroups Namespaced
+    - nfd.k8s-sigs.io/v1alpha1 NodeFeatureRule nodefeaturerules Cluster
+  workloads:
+    - {name: nfd-node-feature-discovery-master, labels: {role: master}}
+    - {name: nfd-node-feature-discovery-gc, labels: {role: gc}}
+    - {name: nfd-node-feature-discovery-worker, kind: DaemonSet, labels: {role: worker}}
+    - name: nfd-node-feature-discovery-topology-updater
+      kind: DaemonSet
+      labels: {role: topology-updater}
+      when: topologyUpdater.enable
+
+cert-manager:
+  labels:
+    helm.sh/chart: cert-manager-${version}
+    app.kubernetes.io/version: ${version}
+  crds:
+    - acme.cert-manager.io/v1 Challenge challenges Namespaced
+    - acme.cert-manager.io/v1 Order orders Namespaced
+    - cert-manager.io/v1 Certificate certificates Namespaced
+    - cert-manager.io/v1 CertificateRequest certificaterequests Namespaced
+    - cert-manager.io/v1 ClusterIssuer clusterissuers Cluster
+    - cert-manager.io/v1 Issuer issuers Namespaced
+  workloads:
+    - name: cert-manager
+      labels: {app: cert-manager, app.kubernetes.io/name: cert-manager, app.kubernetes.io/component: controller}
+      image: quay.io/jetstack/cert-manager-controller:${version}
+    - name: cert-manager-cainjector
+      labels: {app: cainjector, app.kubernetes.io/name: cainjector, app.kubernetes.io/component: cainjector}
+      image: quay.io/jetstack/cert-manager-cainjector:${version}
+    - name: cert-manager-webhook
+      labels: {app: webhook, app.kubernetes.io/name: webhook, app.kubernetes.io/component: webhook}
+      image: quay.io/jetstack/cert-manager-webhook:${version}
+
+gpu-operator:
+  defaults:
+    cdi: {enabled: true}
+    mig: {strategy: single}
+    driver: {enabled: true, version: 580.126.20, rdma: {enabled: false}}
+    toolkit: {enabled: true, version: v1.19.1}
+    devicePlugin: {enabled: true, version: v0.19.2}
+    gfd: {enabled: true, version: v0.19.2}
+    dcgm: {enabled: false, version: 4.5.2-1-ubuntu22.04}
+    dcgmExporter: {enabled: true, version: 4.5.3-4.8.2-distroless}
+    migManager: {enabled: true, version: v0.14.2}
+    gdrcopy: {enabled: false}
+    gds: {enabled: false}
+    sandboxWorkloads: {enabled: false}
+  labels:
+    helm.sh/chart: gpu-operator-${version}
+    app.kubernetes.io/managed-by: gpu-operator
+  crds:
+    - nvidia.com/v1 ClusterPolicy clusterpolicies Cluster
+    - nvidia.com/v1alpha1 NVIDIADriver nvidiadrivers Cluster
+  workloads:
+    - name: gpu-operator
+      labels:
+        app.kubernetes.io/name: gpu-operator
+        app.kubernetes.io/component: gpu-operator
+        app.kubernetes.io/managed-by: Helm
+        app.kubernetes.io/version: ${version}
+      image: nvcr.io/nvidia/gpu-operator:${version}
+    - name: nvidia-driver-daemonset
+      <<: &gpu-operand {kind: DaemonSet, operand: true}
+      when: driver.enabled
+      labels: {app.kubernetes.io/component: nvidia-driver}
+      nodes: {nvidia.com/gpu.deploy.driver: "true"}
+      image: nvcr.io/nvidia/driver:${driver.version}-${os}
+    - name: nvidia-container-toolkit-daemonset
+      <<: *gpu-operand
+      when: toolkit.enabled
+      nodes: {nvidia.com/gpu.deploy.container-toolkit: "true"}
+      image: nvcr.io/nvidia/k8s/container-toolkit:${toolkit.version}
+    - name: nvidia-device-plugin-daemonset
+      <<: *gpu-operand
+      when: devicePlugin.enabled
+      nodes: {nvidia.com/gpu.deploy.device-plugin: "true"}
+      image: nvcr.io/nvidia/k8s-device-plugin:${devicePlugin.version}
+    - name: nvidia-device-plugin-mps-control-daemon
+      <<: *gpu-operand
+      when: devicePlugin.enabled
+      nodes: {nvidia.com/mps.capable: "true"}
+      image: nvcr.io/nvidia/k8s-device-plugin:${devicePlugin.version}
+    - name: gpu-feature-discovery
+      <<: *gpu-operand
+      when: gfd.enabled
+      nodes: {nvidia.com/gpu.deploy.gpu-feature-discovery: "true"}
+      image: nvcr.io/nvidia/k8s-device-plugin:${gfd.version}
+    - name: nvidia-dcgm
+      <<: *gpu-operand
+      when: dcgm.enabled
+      nodes: {nvidia.com/gpu.deploy.dcgm: "true"}
+      image: nvcr.io/nvidia/cloud-native/dcgm:${dcgm.version}
+    - name: nvidia-dcgm-exporter
+      <<: *gpu-operand
+      when: dcgmExporter.enabled
+      nodes: {nvidia.com/gpu.deploy.dcgm-exporter: "true"}
+      image: nvcr.io/nvidia/k8s/dcgm-exporter:${dcgmExporter.version}
+      service: {name: nvidia-dcgm-exporter, port: 9400}
+    - name: nvidia-mig-manager
+      <<: *gpu-operand
+      when: migManager.enabled
+      nodes: {nvidia.com/gpu.deploy.mig-manager: "true"}
+      image: nvcr.io/nvidia/cloud-native/k8s-mig-manager:${migManager.version}
+    - name: nvidia-operator-validator
+      <<: *gpu-operand
+      labels: {app.kubernetes.io/part-of: gpu-operator}
+      nodes: {nvidia.com/gpu.deploy.operator-validator: "true"}
+      image: nvcr.io/nvidia/gpu-operator:${version}
+  objects:
+    - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: nvidia}, handler: nvidia}
+    # Its spec is the component's values.
+    - apiVersion: nvidia.com/v1
+      kind: ClusterPolicy
+      metadata: {name: cluster-policy}
+      status:
+        state: ready
+        namespace: ${namespace}
+        conditions:
+          - {type: Ready, status: "True", reason: Reconciled}
+          - {type: Error, status: "False", reason: Ready}
+
+prometheus-operator-crds:
+  crds:
+    - monitoring.coreos.com/v1 Alertmanager alertmanagers Namespaced
+    - monitoring.coreos.com/v1 PodMonitor podmonitors Namespaced
+    - monitoring.coreos.com/v1 Probe probes Namespaced
+    - monitoring.coreos.com/v1 Prometheus prometheuses Namespaced
+    - monitoring.coreos.com/v1 PrometheusRule prometheusrules Namespaced
+    - monitoring.coreos.com/v1 ServiceMonitor servicemonitors Namespaced
+    - monitoring.coreos.com/v1 ThanosRuler thanosrulers Namespaced
+    - monitoring.coreos.com/v1alpha1 AlertmanagerConfig alertmanagerconfigs Namespaced
+    - monitoring.coreos.com/v1alpha1 PrometheusAgent prometheusagents Namespaced
+    - monitoring.coreos.com/v1alpha1 ScrapeConfig scrapeconfigs Namespaced
+
+kube-prometheus-stack:
+  defaults:
+    grafana: {enabled: true}
+    alertmanager: {enabled: true}
+  workloads:
+    - name: kube-prometheus-stack-operator
+      labels:
+        chart: kube-prometheus-stack-${version}
+        app: kube-prometheus-stack-operator
+        app.kubernetes.io/name: kube-prometheus-stack-prometheus-operator
+        app.kubernetes.io/component: prometheus-operator
+        app.kubernetes.io/part-of: kube-prometheus-stack
+        app.kubernetes.io/version: ${version}
+      image: quay.io/prometheus-operator/prometheus-operator:v0.90.1
+    - name: kube-prometheus-stack-grafana
+      when: grafana.enabled
+      labels: {helm.sh/chart: grafana-12.3.0, app.kubernetes.io/name: grafana}
+      image: docker.io/grafana/grafana:13.0.1
+    - name: kube-prometheus-stack-kube-state-metrics
+      labels: {helm.sh/chart: kube-state-metrics-7.3.0, app.kubernetes.io/name: kube-state-metrics}
+      image: registry.k8s.io/kube-state-metrics/kube-state-metrics:v2.18.0
+    - name: kube-prometheus-stack-prometheus-node-exporter
+      kind: DaemonSet
+      labels: {helm.sh/chart: prometheus-node-exporter-4.53.1, app.kubernetes.io/name: prometheus-node-exporter}
+      image: quay.io/prometheus/node-exporter:v1.11.1
+    - name: prometheus-kube-prometheus-stack-prometheus
+      kind: StatefulSet
+      operand: true
+      labels: {app.kubernetes.io/name: prometheus, app.kubernetes.io/managed-by: prometheus-operator}
+      image: quay.io/prometheus/prometheus:v3.11.3
+      service: {name: prometheus-operated, port: 9090}
+    - name: alertmanager-kube-prometheus-stack-alertmanager
+      kind: StatefulSet
+      operand: true
+      when: alertmanager.enabled
+      labels: {app.kubernetes.io/name: alertmanager, app.kubernetes.io/managed-by: prometheus-operator}
+      image: quay.io/prometheus/alertmanager:v0.32.0
+
+prometheus-adapter:
+  workloads:
+    - name: prometheus-adapter
+      labels:
+        helm.sh/chart: prometheus-adapter-${version}
+        app.kubernetes.io/name: prometheus-adapter
+      image: registry.k8s.io/prometheus-adapter/prometheus-adapter:v0.12.0
+
+k8s-ephemeral-storage-metrics:
+  workloads:
+    - name: k8s-ephemeral-storage-metrics
+      labels:
+        helm.sh/chart: k8s-ephemeral-storage-metrics-${version}
+        app.kubernetes.io/name: k8s-ephemeral-storage-metrics
+      image: ghcr.io/jmcgrath207/k8s-ephemeral-storage-metrics:${version}
+
+nvidia-dra-driver-gpu:
+  labels:
+    helm.sh/chart: dra-driver-nvidia-gpu-${version}
+    app.kubernetes.io/name: dra-driver-nvidia-gpu
+  image: registry.k8s.io/dra-driver-nvidia/dra-driver-nvidia-gpu:v${version}
+  crds:
+    - resource.nvidia.com/v1beta1 ComputeDomain computedomains Namespaced
+    - resource.nvidia.com/v1beta1 ComputeDomainClique computedomaincliques Namespaced
+  workloads:
+    - {name: dra-driver-nvidia-gpu-controller}
+    - {name: dra-driver-nvidia-gpu-kubelet-plugin, kind: DaemonSet, nodes: {nvidia.com/gpu.present: "true"}}
+  objects:
+    - apiVersion: resource.k8s.io/v1
+      kind: DeviceClass
+      metadata: {name: gpu.nvidia.com}
+      spec: {selectors: [{cel: {expression: device.driver == "gpu.nvidia.com"}}]}
+    - apiVersion: resource.k8s.io/v1
+      kind: DeviceClass
+      metadata: {name: compute-domain-daemon.nvidia.com}
+      spec: &compute-domain {selectors: [{cel: {expression: device.driver == "compute-domain.nvidia.com"}}]}
+    - apiVersion: resource.k8s.io/v1
+      kind: DeviceClass
+      metadata: {name: compute-domain-default-channel.nvidia.com}
+      spec: *compute-domain
+
+kai-scheduler:
+  crds:
+    - kai.scheduler/v1 Config configs Cluster
+    - kai.scheduler/v1 SchedulingShard schedulingshards Cluster
+    - kai.scheduler/v1alpha1 Topology topologies Cluster
+    - scheduling.run.ai/v1alpha2 BindRequest bindrequests Namespaced
+    - scheduling.run.ai/v2 Queue queues Cluster
+    - scheduling.run.ai/v2alpha2 PodGroup podgroups Namespaced
+  workloads:
+    - {name: kai-operator, labels: {app: kai-operator}, image: "ghcr.io/kai-scheduler/kai-scheduler/operator:${version}"}
+    - {name: kai-scheduler-default, operand: true, image: "ghcr.io/kai-scheduler/kai-scheduler/scheduler:${version}"}
+    - {name: admission, operand: true, image: "ghcr.io/kai-scheduler/kai-scheduler/admission:${version}"}
+    - {name: binder, operand: true, image: "ghcr.io/kai-scheduler/kai-scheduler/binder:${version}"}
+    - {name: pod-grouper, operand: true, image: "ghcr.io/kai-scheduler/kai-scheduler/podgrouper:${version}"}
+    - {name: podgroup-controller, operand: true, image: "ghcr.io/kai-scheduler/kai-scheduler/podgroupcontroller:${version}"}
+    - {name: queue-controller, operand: true, image: "ghcr.io/kai-scheduler/kai-scheduler/queuecontroller:${version}"}
+  objects:
+    - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: train}, value: 50}
+    - apiVersion: scheduling.run.ai/v2
+      kind: Queue
+      metadata: {name: default-parent-queue}
+      spec:
+        resources: &unlimited
+          gpu: &no-limit {quota: 0, limit: -1, overQuotaWeight: 1}
+          cpu: *no-limit
+          memory: *no-limit
+    - apiVersion: scheduling.run.ai/v2
+      kind: Queue
+      metadata: {name: default-queue}
+      spec: {parentQueue: default-parent-queue, resources: *unlimited}
+
+nvsentinel:
+  workloads:
+    - name: labeler
+      labels: {helm.sh/chart: labeler-0.1.0, app.kubernetes.io/name: labeler}
+      image: ghcr.io/nvidia/nvsentinel/labeler:${version}
+    - name: platform-connectors
+      kind: DaemonSet
+      labels: {helm.sh/chart: "nvsentinel-${version}", app.kubernetes.io/name: nvsentinel}
+      image: ghcr.io/nvidia/nvsentinel/platform-connectors:${version}
+    - name: metadata-collector
+      kind: DaemonSet
+      labels: {helm.sh/chart: metadata-collector-0.1.0, app.kubernetes.io/name: metadata-collector}
+      nodes: {nvidia.com/gpu.present: "true"}
+      image: ghcr.io/nvidia/nvsentinel/metadata-collector:${version}
+    - &gpu-monitor
+      name: gpu-health-monitor-dcgm-4.x
+      kind: DaemonSet
+      labels: {helm.sh/chart: gpu-health-monitor-0.1.0, app.kubernetes.io/name: gpu-health-monitor}
+      nodes: {nvsentinel.dgxc.nvidia.com/dcgm.version: 4.x}
+      image: ghcr.io/nvidia/nvsentinel/gpu-health-monitor:${version}-dcgm-4.x
+    - <<: *gpu-monitor
+      name: gpu-health-monitor-dcgm-3.x
+      nodes: {nvsentinel.dgxc.nvidia.com/dcgm.version: 3.x}
+      image: ghcr.io/nvidia/nvsentinel/gpu-health-monitor:${version}-dcgm-3.x
+    - &syslog-monitor
+      name: syslog-health-monitor-regular
+      kind: DaemonSet
+      labels: {helm.sh/chart: syslog-health-monitor-0.1.0, app.kubernetes.io/name: syslog-health-monitor}
+      nodes: {nvsentinel.dgxc.nvidia.com/kata.enabled: "false"}
+      image: ghcr.io/nvidia/nvsentinel/syslog-health-monitor:${version}
+    - <<: *syslog-monitor
+      name: syslog-health-monitor-kata
+      nodes: {nvsentinel.dgxc.nvidia.com/kata.enabled: "true"}
+
+nodewright-operator:
+  crds:
+    - skyhook.nvidia.com/v1alpha1 DeploymentPolicy deploymentpolicies Cluster
+    - skyhook.nvidia.com/v1alpha1 Skyhook skyhooks Cluster
+  workloads:
+    - name: skyhook-operator-controller-manager
+      labels:
+        helm.sh/chart: skyhook-operator-${version}
+        control-plane: controller-manager
+        app.kubernetes.io/name: skyhook-operator
+        app.kubernetes.io/component: manager
+        app.kubernetes.io/part-of: skyhook-operator
+      image: nvcr.io/nvidia/skyhook/operator:v0.15.0
+
+nodewright-customizations:
+  objects:
+    - {apiVersion: skyhook.nvidia.com/v1alpha1, kind: Skyhook, metadata: {name: tuning}, status: {status: complete}}
+
+kubeflow-trainer:
+  crds:
+    - jobset.x-k8s.io/v1alpha2 JobSet jobsets Namespaced
+    - trainer.kubeflow.org/v1alpha1 ClusterTrainingRuntime clustertrainingruntimes Cluster
+    - trainer.kubeflow.org/v1alpha1 TrainingRuntime trainingruntimes Namespaced
+    - trainer.kubeflow.org/v1alpha1 TrainJob trainjobs Namespaced
+  workloads:
+    - name: kubeflow-trainer-controller-manager
+      labels: {app.kubernetes.io/name: kubeflow-trainer, app.kubernetes.io/component: manager, app.kubernetes.io/part-of: kubeflow}
+      image: ghcr.io/kubeflow/trainer/trainer-controller-manager:v${version}
+    - name: jobset-controller
+      labels: {helm.sh/chart: jobset-0.11.0, app.kubernetes.io/name: jobset, app.kubernetes.io/component: controller}
+      image: registry.k8s.io/jobset/jobset:v0.11.0
+  objects:
+    - {apiVersion: trainer.kubeflow.org/v1alpha1, kind: ClusterTrainingRuntime, metadata: {name: torch-distributed}}
+
+kuberay-operator:
+  crds:
+    - ray.io/v1 RayCluster rayclusters Namespaced
+    - ray.io/v1 RayCronJob raycronjobs Namespaced
+    - ray.io/v1 RayJob rayjobs Namespaced
+    - ray.io/v1 RayService rayservices Namespaced
+  workloads:
+    - name: kuberay-operator
+      labels: {helm.sh/chart: "kuberay-operator-${version}", app.kubernetes.io/name: kuberay-operator}
+      image: quay.io/kuberay/operator:v${version}
+      args: ["--batch-scheduler=${batchScheduler.name}"]
+
+volcano:
+  crds:
+    - batch.volcano.sh/v1alpha1 Job jobs Namespaced
+    - bus.volcano.sh/v1alpha1 Command commands Namespaced
+    - scheduling.volcano.sh/v1beta1 PodGroup podgroups Namespaced
+    - scheduling.volcano.sh/v1beta1 Queue queues Cluster
+  workloads:
+    - {name: volcano-admission, labels: {app: volcano-admission}, image: "docker.io/volcanosh/vc-webhook-manager:v${version}"}
+    - {name: volcano-controllers, labels: {app: volcano-controller}, image: "docker.io/volcanosh/vc-controller-manager:v${version}"}
+    - {name: volcano-scheduler, labels: {app: volcano-scheduler}, image: "docker.io/volcanosh/vc-scheduler:v${version}"}
+  objects:
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: default}, spec: {weight: 1}, status: {state: Open}}
+
+grove:
+  crds:
+    - grove.io/v1alpha1 ClusterTopologyBinding clustertopologybindings Cluster
+    - grove.io/v1alpha1 PodClique podcliques Namespaced
+    - grove.io/v1alpha1 PodCliqueScalingGroup podcliquescalinggroups Namespaced
+    - grove.io/v1alpha1 PodCliqueSet podcliquesets Namespaced
+    - scheduler.grove.io/v1alpha1 PodGang podgangs Namespaced
+  workloads:
+    - name: grove-operator
+      labels:
+        chart: grove-charts-${version}
+        app.kubernetes.io/name: grove-operator
+        app.kubernetes.io/component: operator-deployment
+        app.kubernetes.io/part-of: grove
+      image: ghcr.io/ai-dynamo/grove/grove-operator:${version}
