@@ -1,5 +1,155 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
 
-func (a *app) addRecipeCommands(root, evidence *cobra.Command) {}
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
+	"github.com/aicr-toolkit/aicr/pkg/internal/install"
+	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+)
+
+func (a *app) addRecipeCommands(root, evidence *cobra.Command) {
+	resolve := a.recipeCommand()
+	resolve.AddCommand(a.recipeListCommand(), a.recipeLintCommand(), a.recipeDiffCommand())
+	criteria := group("criteria", "List the criteria that the catalog serves", "  aicr criteria list")
+	criteria.AddCommand(a.recipeListCommand())
+	root.AddCommand(resolve, criteria)
+	evidence.AddCommand(a.digestCommand())
+}
+
+type recipeOptions struct {
+	catalog                                   catalogFlags
+	query                                     recipe.Criteria
+	name, snapshot, format, output, valuesDir string
+}
+
+func (a *app) recipeCommand() *cobra.Command {
+	var o recipeOptions
+	cmd := &cobra.Command{
+		Use:   "recipe",
+		Short: "Resolve a recipe; list, lint and compare recipes",
+		Long: `Resolve the catalog's overlays for a kind of cluster, and print the recipe: its
+components with their pins and effective values, its constraints and its checks.`,
+		Example: `  aicr recipe --service oke --accelerator a100 --os ubuntu --intent training
+  aicr recipe -s snapshot.yaml --intent training -o recipe.yaml
+  aicr recipe -r b200-gke-cos-training --values-dir install`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if near := nearest.Name(args[0], []string{"list", "lint", "diff"}); near != "" {
+				return errors.New("unknown command " + args[0] + "; did you mean " + near + "?")
+			}
+			return errors.New("unknown command " + args[0] + "; to name a recipe, use -r")
+		},
+		RunE: func(*cobra.Command, []string) error { return a.runRecipe(&o) },
+	}
+	o.catalog.register(cmd)
+	o.catalog.recipeFlag(cmd, &o.name)
+	o.catalog.criteriaFlags(cmd, &o.query)
+	flags := cmd.Flags()
+	flags.IntVar(&o.query.Nodes, "nodes", 0, "the number of GPU nodes, for a catalog that has overlays by size")
+	flags.StringVarP(&o.snapshot, "snapshot", "s", "", "take the service, accelerator and OS from the snapshot `FILE`")
+	flags.StringVarP(&o.output, "output", "o", "", "write the recipe to `FILE`")
+	flags.StringVar(&o.valuesDir, "values-dir", "", "write each component's values, and the commands that install them, to `DIR`")
+	_ = cmd.MarkFlagDirname("values-dir")
+	formatFlag(cmd, &o.format, "yaml", "json")
+	return cmd
+}
+
+// criterion is one of the criteria that are words.
+type criterion struct {
+	flag, usage string
+	value       *string
+}
+
+func criteriaOf(c *recipe.Criteria) []criterion {
+	return []criterion{
+		{"service", "the Kubernetes service, such as eks", &c.Service},
+		{"accelerator", "the GPU, such as h100", &c.Accelerator},
+		{"os", "the GPU nodes' operating system, such as ubuntu", &c.OS},
+		{"intent", "training or inference", &c.Intent},
+		{"platform", "the platform on top, such as kubeflow", &c.Platform},
+	}
+}
+
+// criteriaFlags adds a flag for each criterion. The shell is offered the values
+// that go with the flags typed so far.
+func (f *catalogFlags) criteriaFlags(cmd *cobra.Command, query *recipe.Criteria) {
+	for i, c := range criteriaOf(query) {
+		cmd.Flags().StringVar(c.value, c.flag, "", c.usage)
+		_ = cmd.RegisterFlagCompletionFunc(c.flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			var words []string
+			if catalog, err := f.open(); err == nil {
+				for _, leaf := range leavesWith(catalog, *query) {
+					if word := *criteriaOf(&leaf.Criteria)[i].value; word != "" {
+						words = append(words, word)
+					}
+				}
+			}
+			slices.Sort(words)
+			return slices.Compact(words), cobra.ShellCompDirectiveNoFileComp
+		})
+	}
+}
+
+func (a *app) runRecipe(o *recipeOptions) error {
+	if o.output != "" && o.output != "-" {
+		if err := atomicfile.Check(o.output); err != nil {
+			return err
+		}
+	}
+	r, err := a.resolveRecipe(o)
+	if err != nil {
+		return err
+	}
+	if o.valuesDir != "" {
+		script, err := install.Write(o.valuesDir, r, o.catalog.catalog)
+		if err != nil {
+			return err
+		}
+		a.notef("Wrote the values of %d components. %s installs them in order.", len(r.Components), script)
+	}
+	if o.format == "json" {
+		return a.outputJSON(o.output, r)
+	}
+	data, err := r.Marshal()
+	if err != nil {
+		return err
+	}
+	return a.output(o.output, data)
+}
+
+func (a *app) resolveRecipe(o *recipeOptions) (*recipe.Recipe, error) {
+	byCriteria := o.query != recipe.Criteria{} || o.snapshot != ""
+	switch {
+	case o.name != "" && byCriteria:
+		return nil, errors.New("-r names the whole recipe; leave out the criteria and -s, or -r")
+	case o.name != "":
+		return o.catalog.recipe(o.name)
+	case !byCriteria:
+		return nil, errors.New("say which recipe, with criteria such as --service and --accelerator, with -s or with -r; 'aicr recipe list' shows the catalog's")
+	}
+	c, err := o.catalog.open()
+	if err != nil {
+		return nil, err
+	}
+	return c.Resolve(o.query)
+}
+
+func (a *app) outputJSON(path string, v any) error {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false) // constraints are full of ">="
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	return a.output(path, out.Bytes())
+}

@@ -3,7 +3,7 @@
 package recipe
 
 // Recipe is a resolved recipe. It is self-contained: it needs no catalog to be
-// checked, digested or compared.
+// checked, digested or compared. It holds only the components that are enabled.
 type Recipe struct {
 	APIVersion      string       `yaml:"apiVersion" json:"apiVersion"`
 	Kind            string       `yaml:"kind" json:"kind"`
@@ -13,6 +13,16 @@ type Recipe struct {
 	Components      []Component  `yaml:"componentRefs" json:"componentRefs"`
 	DeploymentOrder []string     `yaml:"deploymentOrder" json:"deploymentOrder"`
 	Validation      Validation   `yaml:"validation,omitempty" json:"validation,omitzero"`
+}
+
+// Component returns the component of that name, or nil.
+func (r *Recipe) Component(name string) *Component {
+	for i := range r.Components {
+		if r.Components[i].Name == name {
+			return &r.Components[i]
+		}
+	}
+	return nil
 }
 
 // Metadata says where a recipe came from. It is outside the digest.
@@ -88,8 +98,13 @@ type Component struct {
 	Chart             string             `yaml:"chart,omitempty" json:"chart,omitempty"`
 	Version           string             `yaml:"version,omitempty" json:"version,omitempty"`
 	Namespace         string             `yaml:"namespace,omitempty" json:"namespace,omitempty"`
+	Tag               string             `yaml:"tag,omitempty" json:"tag,omitempty"`   // of a kustomization
+	Path              string             `yaml:"path,omitempty" json:"path,omitempty"` // of a kustomization
 	DependencyRefs    []string           `yaml:"dependencyRefs,omitempty" json:"dependencyRefs,omitempty"`
 	ExpectedResources []ExpectedResource `yaml:"expectedResources,omitempty" json:"expectedResources,omitempty"`
+	// Patches and Cleanup are carried for other tools. aicr acts on neither, so they are outside the digest.
+	Patches []string `yaml:"patches,omitempty" json:"patches,omitempty"`
+	Cleanup bool     `yaml:"cleanup,omitempty" json:"cleanup,omitempty"`
 
 	// Values are the effective Helm values. Recipes may share them: do not change them.
 	Values map[string]any `yaml:"values,omitempty" json:"values,omitempty"`

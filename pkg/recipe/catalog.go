@@ -1,0 +1,172 @@
+package recipe
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
+	"github.com/aicr-toolkit/aicr/recipes"
+)
+
+// Catalog is a registry of components, with the overlays and mixins that make
+// recipes of them. It is safe for concurrent use.
+type Catalog struct {
+	layers     stack
+	files      map[string]layer
+	registry   registry
+	overlays   map[string]*overlay
+	mixins     map[string]*overlay
+	byCriteria map[key][]*overlay
+
+	// Leaves share most of their inputs, so each distinct one is worked on once.
+	mu     sync.Mutex
+	values map[string]values
+	merged map[[2]*componentRef]*componentRef
+	built  map[*componentRef]*builtComponent
+}
+
+// Leaf is an overlay with a concrete service and accelerator, with or without
+// children. Evidence is made for leaves.
+type Leaf struct {
+	Name     string   `json:"name"`
+	File     string   `json:"file"` // from the catalog's root
+	Criteria Criteria `json:"criteria"`
+}
+
+func embeddedLayer() layer { return layer{"embedded:recipes", recipes.FS()} }
+
+// Embedded opens the catalog that is built in.
+func Embedded() (*Catalog, error) { return open(embeddedLayer()) }
+
+// Open reads the catalog at the root of fsys. Messages put label before its files' names.
+func Open(label string, fsys fs.FS) (*Catalog, error) { return open(layer{label, fsys}) }
+
+// Extend returns a catalog with fsys laid over c. A registry entry replaces the
+// one of the same name, and any other file the one at the same path.
+func (c *Catalog) Extend(label string, fsys fs.FS) (*Catalog, error) {
+	return open(append(slices.Clone(c.layers), layer{label, fsys})...)
+}
+
+func open(layers ...layer) (*Catalog, error) {
+	c := &Catalog{
+		layers: layers, files: map[string]layer{}, registry: registry{},
+		overlays: map[string]*overlay{}, mixins: map[string]*overlay{},
+	}
+	for _, l := range layers {
+		if _, err := fs.Stat(l.fsys, registryFile); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s is no catalog: it has no %s (one that says 'components: []' will do)", l.label, registryFile)
+		}
+		if err := l.index(c.files); err != nil {
+			return nil, err
+		}
+		entries, err := readRegistry(l)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(c.registry, entries)
+	}
+	var faults []error
+	for _, name := range slices.Sorted(maps.Keys(c.files)) {
+		faults = append(faults, c.loadFile(name))
+	}
+	if err := errors.Join(faults...); err != nil {
+		return nil, err
+	}
+	if c.overlays[rootName] == nil {
+		return nil, fmt.Errorf("%s has no overlay named %s, which every recipe starts from; add overlays/base.yaml", layers[0].label, rootName)
+	}
+	c.prepare()
+	return c, nil
+}
+
+func (c *Catalog) prepare() {
+	c.byCriteria = map[key][]*overlay{}
+	for _, o := range c.overlays {
+		if o.Criteria != nil {
+			c.byCriteria[o.criteria.key()] = append(c.byCriteria[o.criteria.key()], o)
+		}
+	}
+	c.values = map[string]values{}
+	c.merged = map[[2]*componentRef]*componentRef{}
+	c.built = map[*componentRef]*builtComponent{}
+}
+
+func isYAML(name string) bool { return path.Ext(name) == ".yaml" || path.Ext(name) == ".yml" }
+
+// loadFile adds a file to the catalog if it is an overlay or a mixin.
+func (c *Catalog) loadFile(name string) error {
+	top, _, _ := strings.Cut(name, "/")
+	if !isYAML(name) || top == "components" || top == "checks" || name == registryFile {
+		return nil
+	}
+	l := c.files[name]
+	data, err := l.read(name)
+	if err != nil {
+		return err
+	}
+	// Other folders hold all sorts of YAML, templates too, so an overlay there must say that it is one.
+	elsewhere := top != "overlays" && top != "mixins"
+	if elsewhere && !bytes.Contains(data, []byte(kindOverlay[1:])) {
+		return nil
+	}
+	doc, err := parseDocument(l.display(name), data)
+	if err != nil || elsewhere && !doc.isOverlay() {
+		return err
+	}
+	parse, into := parseOverlay, c.overlays
+	if top == "mixins" {
+		parse, into = parseMixin, c.mixins
+	}
+	o, err := parse(doc)
+	if err != nil {
+		return err
+	}
+	if first := into[o.name]; first != nil {
+		return doc.at("metadata", "name").errorf("the name %q is already that of %s; rename one", o.name, first.spec.file)
+	}
+	o.path, into[o.name] = name, o
+	c.checkFiles(o)
+	return nil
+}
+
+// Leaves returns the catalog's leaves by name.
+func (c *Catalog) Leaves() []Leaf {
+	var leaves []Leaf
+	for _, o := range sortedByName(c.overlays) {
+		if o.isLeaf() {
+			leaves = append(leaves, Leaf{Name: o.name, File: o.path, Criteria: o.criteria})
+		}
+	}
+	return leaves
+}
+
+func sortedByName(overlays map[string]*overlay) []*overlay {
+	return slices.SortedFunc(maps.Values(overlays), func(a, b *overlay) int { return strings.Compare(a.name, b.name) })
+}
+
+// FS returns the catalog's files.
+func (c *Catalog) FS() fs.FS { return c.layers }
+
+// ImageTags maps an image's repository to the way that its operator completes the tag.
+func (c *Catalog) ImageTags() map[string]string {
+	tags := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(c.registry)) {
+		maps.Copy(tags, c.registry[name].ImageTags)
+	}
+	return tags
+}
+
+// unknown words a reference to a name that is not among known.
+func unknown[T any](what, name string, known map[string]T) string {
+	if near := nearest.Name(name, slices.Sorted(maps.Keys(known))); near != "" {
+		return fmt.Sprintf("unknown %s %q; did you mean %q?", what, name, near)
+	}
+	return fmt.Sprintf("unknown %s %q; add it, or correct the name", what, name)
+}

@@ -1,0 +1,82 @@
+package recipe
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+)
+
+// layer is one tree of catalog files. Its label goes before their names in messages.
+type layer struct {
+	label string
+	fsys  fs.FS
+}
+
+func (l layer) display(name string) string { return path.Join(l.label, name) }
+
+func (l layer) read(name string) ([]byte, error) {
+	f, err := l.fsys.Open(name)
+	if err != nil {
+		return nil, l.failed(name, err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, yamldoc.MaxSize+1))
+	if err != nil {
+		return nil, l.failed(name, err)
+	}
+	if len(data) > yamldoc.MaxSize {
+		return nil, yamldoc.Errorf(l.display(name), 0, "larger than the limit of %d MiB", yamldoc.MaxSize>>20)
+	}
+	return data, nil
+}
+
+func (l layer) failed(name string, err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	}
+	return yamldoc.Errorf(l.display(name), 0, "%v", err)
+}
+
+// index adds the layer's files to those of the layers below it.
+func (l layer) index(files map[string]layer) error {
+	return fs.WalkDir(l.fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return l.failed(name, err)
+		case name == ".":
+		case strings.HasPrefix(entry.Name(), "."), name == "evidence":
+			// Editors' leavings, .git and pointers are no part of any recipe.
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case entry.Type().IsRegular():
+			files[name] = l
+		case !entry.IsDir():
+			return yamldoc.Errorf(l.display(name), 0, "a catalog holds no links or special files; put the file itself here")
+		}
+		return nil
+	})
+}
+
+// stack is layers as one fs.FS. The last one is on top.
+type stack []layer
+
+func (s stack) Open(name string) (f fs.File, err error) {
+	for _, l := range slices.Backward(s) {
+		if f, err = l.fsys.Open(name); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return f, err
+}
+
+// manifestText drops what an editor may add without changing a file's meaning.
+func manifestText(data []byte) string {
+	return strings.ReplaceAll(string(bytes.TrimPrefix(data, []byte("\ufeff"))), "\r", "")
+}

@@ -1,0 +1,276 @@
+package recipe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/constraint"
+	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+)
+
+// Finding is a fault that lint found in a catalog.
+type Finding struct {
+	File     string `json:"file"`
+	Line     int    `json:"line"`     // 0 where it is not known
+	Severity string `json:"severity"` // "error" or "warning"
+	Rule     string `json:"rule"`
+	Message  string `json:"message"`
+}
+
+// Findings splits an error from opening a catalog or resolving a recipe by file and line.
+func Findings(err error) []Finding {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []Finding
+		for _, part := range joined.Unwrap() {
+			all = append(all, Findings(part)...)
+		}
+		return all
+	}
+	if err == nil {
+		return nil
+	}
+	f := Finding{Severity: "error", Rule: "resolve", Message: err.Error()}
+	if located, ok := errors.AsType[*yamldoc.Error](err); ok {
+		f.File, f.Line, f.Message = located.File, located.Line, located.Message
+	}
+	return []Finding{f}
+}
+
+// Lint examines the whole catalog. With strict, a missing performance phase is
+// an error and not a warning.
+func (c *Catalog) Lint(strict bool) []Finding {
+	l := &linter{Catalog: c, strict: strict}
+	for _, o := range sortedByName(c.overlays) {
+		l.overlay(o)
+	}
+	for _, mixin := range c.mixins {
+		l.findings = append(l.findings, Findings(mixin.fault)...)
+		l.restatedPins(mixin, &draft{})
+	}
+	l.unusedLayers()
+	l.unusedFiles()
+	slices.SortFunc(l.findings, func(a, b Finding) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Message, b.Message))
+	})
+	// A parent's fault is met again in each of its children.
+	return slices.Compact(l.findings)
+}
+
+type linter struct {
+	*Catalog
+	strict   bool
+	findings []Finding
+}
+
+func (l *linter) report(severity, rule string, at place, format string, args ...any) {
+	l.findings = append(l.findings, Finding{at.file, at.line, severity, rule, fmt.Sprintf(format, args...)})
+}
+
+func (l *linter) overlay(o *overlay) {
+	l.findings = append(l.findings, Findings(o.fault)...)
+	layers, err := l.chain(o)
+	if err == nil && o.Criteria != nil {
+		layers, err = l.layersFor(o.criteria)
+	}
+	if err != nil {
+		l.findings = append(l.findings, Findings(err)...)
+		return
+	}
+	inherited := l.inherited(layers[:slices.Index(layers, o)])
+	l.restatedConstraints(o, inherited.constraints, o.Constraints, "")
+	for _, name := range checkname.Phases() {
+		if own := o.Validation.Phase(name); own != nil {
+			l.restatedConstraints(o, cmp.Or(inherited.validation.Phase(name), &Phase{}).Constraints, own.Constraints, name)
+		}
+	}
+	l.restatedMixins(o, inherited)
+	l.restatedPins(o, inherited)
+	l.misplacedFloors(o)
+	if o.Criteria == nil {
+		return
+	}
+	r, parts, err := l.named(o.name)
+	if err != nil {
+		l.findings = append(l.findings, Findings(err)...)
+		return
+	}
+	l.unpinned(parts)
+	if !o.isWildcard() {
+		l.phaseFloor(o, r)
+	}
+}
+
+func (l *linter) inherited(layers []*overlay) *draft {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	d := &draft{applied: layers, refs: map[string]*componentRef{}}
+	for _, o := range layers {
+		l.apply(d, o)
+	}
+	return d
+}
+
+// phaseFloor holds a recipe to the checks without which its evidence says little.
+func (l *linter) phaseFloor(o *overlay, r *Recipe) {
+	at, v, c := o.spec.at("criteria"), r.Validation, r.Criteria
+	if v.Conformance == nil {
+		l.report("error", "phase-floor", at, "%s has no conformance phase; add one, here or in a base", o.name)
+	}
+	if c.Accelerator == "" {
+		return
+	}
+	const check, floor = "gpu-operator-version", "Deployment.gpu-operator.version"
+	if d := cmp.Or(v.Deployment, &Phase{}); !slices.Contains(d.Checks, check) || indexOf(d.Constraints, floor) < 0 {
+		l.report("error", "phase-floor", at, "%s needs a deployment phase with the check %s and the constraint %s; "+
+			"add them to %s-any", o.name, check, floor, c.Accelerator)
+	}
+	measured := c.Intent == "training" || c.Intent == "inference" && (c.Platform == "dynamo" || c.Platform == "nim")
+	if measured && c.Service != "kind" && v.Performance == nil {
+		severity := "warning"
+		if l.strict {
+			severity = "error"
+		}
+		l.report(severity, "no-performance", at, "%s has no performance phase", o.name)
+	}
+}
+
+func (l *linter) restatedConstraints(o *overlay, inherited, own []Constraint, phase string) {
+	weakens := constraint.Expr.Weakens
+	if phase == checkname.Performance {
+		weakens = constraint.Expr.WeakensNumber
+	}
+	for _, con := range own {
+		i := indexOf(inherited, con.Name)
+		if i < 0 {
+			continue
+		}
+		was, at := inherited[i], o.spec.at("constraints", con.Name)
+		if phase != "" {
+			at = o.spec.at("validation", phase, "constraints", con.Name)
+		}
+		// One that does not parse is its overlay's fault, which is reported.
+		now, errNow := constraint.Parse(con.Value)
+		before, errBefore := constraint.Parse(was.Value)
+		switch {
+		case errNow != nil || errBefore != nil:
+		case weakens(now, before):
+			l.report("warning", "weakened", at, "%s %s weakens the inherited %s", con.Name, con.Value, was.Value)
+		case con.Severity == "warning" && was.Severity == "":
+			l.report("warning", "weakened", at, "%s only warns here, and is inherited as an error", con.Name)
+		case unspaced(con.Value) == unspaced(was.Value) && con.Severity == was.Severity && cmp.Or(con.Remediation, was.Remediation) == was.Remediation:
+			l.report("warning", "restated", at, "%s %s is inherited already; remove it", con.Name, con.Value)
+		}
+	}
+}
+
+func unspaced(s string) string { return strings.ReplaceAll(s, " ", "") }
+
+func (l *linter) restatedMixins(o *overlay, inherited *draft) {
+	for _, name := range o.Mixins {
+		if i := slices.IndexFunc(inherited.applied, func(p *overlay) bool { return slices.Contains(p.Mixins, name) }); i >= 0 {
+			l.report("warning", "restated", o.spec.at("mixins", name), "mixin %s is inherited from %s already; remove it", name, inherited.applied[i].name)
+		}
+	}
+}
+
+// restatedPins finds the pins that would silently hold a recipe back when the real one is bumped.
+func (l *linter) restatedPins(o *overlay, inherited *draft) {
+	for _, ref := range o.ComponentRefs {
+		was := withDefaults(cmp.Or(inherited.refs[ref.Name], &componentRef{}), cmp.Or(l.registry[ref.Name], &registryEntry{}))
+		for field, pins := range map[string][2]string{"version": {ref.Version, was.Version}, "tag": {ref.Tag, was.Tag}} {
+			if pins[0] != "" && pins[0] == pins[1] {
+				l.report("warning", "restated", o.spec.at("componentRefs", ref.Name, field), "%s is pinned to %s already; remove this pin", ref.Name, pins[0])
+			}
+		}
+	}
+}
+
+// misplacedFloors: bandwidth is a matter of one service's network under one GPU.
+func (l *linter) misplacedFloors(o *overlay) {
+	if o.isLeaf() || o.Criteria == nil && o.name != rootName {
+		return
+	}
+	for _, con := range cmp.Or(o.Validation.Performance, &Phase{}).Constraints {
+		if strings.HasPrefix(con.Name, "nccl-all-reduce-bw") {
+			l.report("warning", "wildcard-floor", o.spec.at("validation", checkname.Performance, "constraints", con.Name),
+				"the bandwidth floor %s is on a wildcard; move it to a leaf, which has one service and one accelerator", con.Name)
+		}
+	}
+}
+
+// Helm takes anything short of three numbers for a range.
+var exactVersion = regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][0-9A-Za-z.+-]+)?$`)
+
+const folderSource = "file://"
+
+func (l *linter) unpinned(parts []*builtComponent) {
+	for _, part := range parts {
+		switch {
+		case part.Source == "" || strings.HasPrefix(part.Source, folderSource):
+		case part.Type == typeKustomize && part.Tag == "":
+			l.report("warning", "unpinned", part.pinnedAt, "%s is not pinned; give it a tag", part.Name)
+		case part.Type == typeHelm && !exactVersion.MatchString(part.Version):
+			l.report("warning", "unpinned", part.pinnedAt, "the chart of %s is not pinned; give it an exact version, such as 1.2.3", part.Name)
+		}
+	}
+}
+
+func (l *linter) unusedLayers() {
+	parents, mixins := map[string]bool{rootName: true}, map[string]bool{}
+	for _, o := range l.overlays {
+		parents[o.parent()] = true
+		for _, name := range o.Mixins {
+			mixins[name] = true
+		}
+	}
+	for name, o := range l.overlays {
+		if o.Criteria == nil && !parents[name] {
+			l.report("warning", "unused", place{o.spec.file, 1}, "overlay %s is unused: it has no criteria and is no overlay's base", name)
+		}
+	}
+	for name, mixin := range l.mixins {
+		if !mixins[name] {
+			l.report("warning", "unused", place{mixin.spec.file, 1}, "mixin %s is unused: no overlay names it", name)
+		}
+	}
+}
+
+func (l *linter) unusedFiles() {
+	used := map[string]bool{}
+	useChart := func(source string) {
+		if folder, ok := strings.CutPrefix(source, folderSource); ok {
+			used[path.Clean(folder)] = true
+		}
+	}
+	for _, o := range append(sortedByName(l.overlays), sortedByName(l.mixins)...) {
+		for _, ref := range o.ComponentRefs {
+			for _, name := range slices.Concat(ref.PreManifestFiles, ref.ManifestFiles, ref.Patches) {
+				used[name] = true
+			}
+			if ref.ValuesFile != "" {
+				used[ref.ValuesFile], used[defaultValuesFile(ref.Name)] = true, true
+			}
+			useChart(withDefaults(ref, cmp.Or(l.registry[ref.Name], &registryEntry{})).Source)
+		}
+	}
+	for name, layer := range l.files {
+		within := name
+		for within != "." && !used[within] {
+			within = path.Dir(within)
+		}
+		top, _, _ := strings.Cut(name, "/")
+		switch {
+		case within != "." || path.Ext(name) == ".md":
+		case top == "components":
+			l.report("warning", "unused", place{layer.display(name), 1}, "the file is unused: no overlay or mixin names it")
+		case (top == "overlays" || top == "mixins") && !isYAML(name):
+			l.report("warning", "unused", place{layer.display(name), 1}, "the file is unused: only .yaml and .yml files are read here")
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package recipe
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+)
+
+const registryFile = "registry.yaml"
+
+// registryEntry holds a component's defaults. Other tools keep keys of their
+// own in the registry, so only the health rules are read strictly.
+type registryEntry struct {
+	Name string `yaml:"name"`
+	Helm *struct {
+		Repository string `yaml:"defaultRepository"`
+		Chart      string `yaml:"defaultChart"`
+		Version    string `yaml:"defaultVersion"`
+		Namespace  string `yaml:"defaultNamespace"`
+	} `yaml:"helm"`
+	Kustomize *struct {
+		Source string `yaml:"defaultSource"`
+		Path   string `yaml:"defaultPath"`
+		Tag    string `yaml:"defaultTag"`
+	} `yaml:"kustomize"`
+	ImageTags map[string]string `yaml:"imageTags"`
+
+	health *Health
+	at     place
+}
+
+type registry map[string]*registryEntry
+
+var embeddedRegistry = sync.OnceValues(func() (registry, error) { return readRegistry(embeddedLayer()) })
+
+// BorrowedHealth returns the rules that the embedded catalog lends to a
+// component of that name that has none of its own, or nil. A workload that a
+// value can switch off is optional in them: another catalog's chart may have
+// other defaults.
+func BorrowedHealth(component string) *Health {
+	lender, _ := embeddedRegistry() // it is built in, and a test reads it
+	entry := lender[component]
+	if entry == nil || entry.health == nil {
+		return nil
+	}
+	rules := *entry.health
+	rules.Workloads = slices.Clone(rules.Workloads)
+	for i := range rules.Workloads {
+		if w := &rules.Workloads[i]; w.Unless != "" {
+			w.Optional, w.Unless = true, ""
+		}
+	}
+	return &rules
+}
+
+func readRegistry(l layer) (registry, error) {
+	data, err := l.read(registryFile)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := parseDocument(l.display(registryFile), data)
+	if err != nil {
+		return nil, err
+	}
+	if err := doc.checkHeader(kindRegistry); err != nil {
+		return nil, err
+	}
+	var list struct {
+		Components []yaml.Node `yaml:"components"`
+	}
+	if err := yamldoc.Decode(doc.file, doc.root, &list); err != nil {
+		return nil, err
+	}
+	entries := registry{}
+	for i := range list.Components {
+		entry, err := parseEntry(doc.file, &list.Components[i])
+		if err != nil {
+			return nil, err
+		}
+		if first := entries[entry.Name]; first != nil {
+			return nil, entry.at.errorf("component %q is already at line %d; keep one", entry.Name, first.at.line)
+		}
+		entries[entry.Name] = entry
+	}
+	return entries, nil
+}
+
+func parseEntry(file string, node *yaml.Node) (*registryEntry, error) {
+	entry := &registryEntry{at: place{file, node.Line}}
+	if err := yamldoc.Decode(file, node, entry); err != nil {
+		return nil, err
+	}
+	if err := checkName("component", entry.Name); err != nil {
+		return nil, entry.at.errorf("%v", err)
+	}
+	if entry.Helm != nil && entry.Kustomize != nil {
+		return nil, entry.at.errorf("component %q has both helm and kustomize; keep one", entry.Name)
+	}
+	rules := yamldoc.Get(node, "health")
+	if rules == nil {
+		return entry, nil
+	}
+	if err := yamldoc.DecodeStrict(file, rules, &entry.health); err != nil {
+		return nil, err
+	}
+	if err := entry.health.validate(); err != nil {
+		return nil, yamldoc.Errorf(file, rules.Line, "health of %s: %v", entry.Name, err)
+	}
+	return entry, nil
+}
+
+func (h *Health) validate() error {
+	if h == nil {
+		return nil
+	}
+	for _, w := range h.Workloads {
+		switch {
+		case w.Name == "":
+			return fmt.Errorf("a %s rule has no name; give the workload's usual one", w.Kind)
+		case w.Kind != "Deployment" && w.Kind != "DaemonSet" && w.Kind != "StatefulSet":
+			return fmt.Errorf("%s has kind %q; use Deployment, DaemonSet or StatefulSet", w.Name, w.Kind)
+		case len(w.Labels) == 0 && w.Image == "":
+			return fmt.Errorf("%s would select every %s; give it labels or an image", w.Name, w.Kind)
+		}
+	}
+	types := slices.Clone(h.CRDs)
+	for _, r := range h.Resources {
+		types = append(types, r.Type)
+	}
+	for _, name := range types {
+		if !strings.Contains(name, ".") {
+			return fmt.Errorf("%q is not a plural and a group, such as clusterpolicies.nvidia.com", name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+inferenceExtension:
+  enabled: true

@@ -1,0 +1,3 @@
+# Prometheus's claim names no class.
+defaultStorageClass:
+  enabled: true

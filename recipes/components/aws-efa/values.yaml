@@ -1,0 +1,3 @@
+tolerations:
+  - key: nvidia.com/gpu
+    operator: Exists

@@ -1,0 +1,4 @@
+# GPUDirect RDMA, over the network operator's driver.
+driver:
+  rdma:
+    enabled: true

@@ -1,0 +1,7 @@
+config:
+  scheduler:
+    defaultProfileName: kai-scheduler
+  topologyAwareScheduling:
+    enabled: true
+  network:
+    autoMNNVLEnabled: true

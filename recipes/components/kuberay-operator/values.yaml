@@ -1,0 +1,2 @@
+batchScheduler:
+  name: volcano

@@ -1,0 +1,3 @@
+# The recipe installs NFD as a component of its own.
+nfd:
+  enabled: false

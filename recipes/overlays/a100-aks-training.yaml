@@ -1,0 +1,28 @@
+# No performance phase: nobody has measured a bandwidth floor for it yet.
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: a100-aks-training
+spec:
+  base: aks-training
+  criteria:
+    service: aks
+    accelerator: a100
+    intent: training
+  componentRefs:
+    - name: gpu-operator
+      overrides:
+        gdrcopy:
+          enabled: true
+    - name: nfd
+      overrides:
+        topologyUpdater:
+          enable: true
+  validation:
+    conformance:
+      checks:
+        - gang-scheduling
+        - pod-autoscaling
+        - cluster-autoscaling
+        - robust-controller
+        - secure-accelerator-access

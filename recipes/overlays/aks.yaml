@@ -1,0 +1,35 @@
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: aks
+spec:
+  base: base
+  criteria:
+    service: aks
+  constraints:
+    - name: K8s.server.version
+      value: ">= 1.34"
+  componentRefs:
+    - name: network-operator
+      valuesFile: components/network-operator/values.yaml
+      manifestFiles:
+        - components/network-operator/manifests/nic-cluster-policy.yaml
+      dependencyRefs: [nfd, cert-manager]
+    - name: gpu-operator
+      valuesFile: components/gpu-operator/values-aks.yaml
+      dependencyRefs: [network-operator]
+    - name: kube-prometheus-stack
+      valuesFile: components/kube-prometheus-stack/values-cloud.yaml
+    - name: nvidia-dra-driver-gpu
+      overrides:
+        controller:
+          affinity:
+            nodeAffinity: null # a managed cluster shows no control-plane node
+  validation:
+    conformance:
+      checks:
+        - platform-health
+        - gpu-operator-health
+        - dra-support
+        - accelerator-metrics
+        - ai-service-metrics

@@ -1,0 +1,33 @@
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: b200-gke-cos-inference
+spec:
+  base: gke-cos-inference
+  criteria:
+    service: gke
+    accelerator: b200
+    os: cos
+    intent: inference
+  constraints:
+    - name: K8s.server.version
+      value: ">= 1.32"
+  componentRefs:
+    - name: gpu-operator
+      dependencyRefs: [nodewright-customizations]
+      overrides:
+        cdi:
+          enabled: true
+        gdrcopy:
+          enabled: true
+    - name: nfd
+      overrides:
+        topologyUpdater:
+          enable: true
+    - name: nodewright-customizations
+      manifestFiles:
+        - components/nodewright-customizations/manifests/tuning-gke.yaml
+      dependencyRefs: [nodewright-operator]
+      overrides:
+        accelerator: b200
+        intent: inference

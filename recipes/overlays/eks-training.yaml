@@ -1,0 +1,12 @@
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: eks-training
+spec:
+  base: eks
+  criteria:
+    service: eks
+    intent: training
+  constraints:
+    - name: K8s.server.version
+      value: ">= 1.30"

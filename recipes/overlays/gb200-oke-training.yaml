@@ -1,0 +1,29 @@
+# No performance phase: nobody has measured a bandwidth floor for it yet.
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: gb200-oke-training
+spec:
+  base: oke-training
+  criteria:
+    service: oke
+    accelerator: gb200
+    intent: training
+  constraints:
+    - name: K8s.server.version
+      value: ">= 1.34"
+  componentRefs:
+    - name: gpu-operator
+      overrides:
+        gdrcopy:
+          enabled: true
+    - name: nfd
+      overrides:
+        topologyUpdater:
+          enable: true
+  validation:
+    conformance:
+      checks:
+        - gang-scheduling
+        - pod-autoscaling
+        - cluster-autoscaling

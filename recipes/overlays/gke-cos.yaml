@@ -1,0 +1,43 @@
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: gke-cos
+spec:
+  base: base
+  criteria:
+    service: gke
+    os: cos
+  constraints:
+    - name: K8s.server.version
+      value: ">= 1.28"
+  componentRefs:
+    - name: gpu-operator
+      valuesFile: components/gpu-operator/values-gke-cos.yaml
+      preManifestFiles:
+        - components/gpu-operator/manifests/gke-resource-quota.yaml
+    - name: kube-prometheus-stack
+      valuesFile: components/kube-prometheus-stack/values-cloud.yaml
+    - name: nvidia-dra-driver-gpu
+      preManifestFiles:
+        - components/gpu-operator/manifests/gke-resource-quota.yaml
+      overrides:
+        nvidiaDriverRoot: /home/kubernetes/bin/nvidia
+        controller:
+          affinity:
+            nodeAffinity: null # a managed cluster shows no control-plane node
+    - name: nodewright-operator
+      # COS runs nothing from /var/lib, and resets /etc when it boots.
+      overrides:
+        controllerManager:
+          manager:
+            env:
+              copyDirRoot: /etc/nodewright
+              reapplyOnReboot: "true"
+  validation:
+    conformance:
+      checks:
+        - platform-health
+        - gpu-operator-health
+        - dra-support
+        - accelerator-metrics
+        - ai-service-metrics

@@ -1,0 +1,37 @@
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: h100-aks-ubuntu-inference-dynamo
+spec:
+  base: h100-aks-ubuntu-inference
+  criteria:
+    service: aks
+    accelerator: h100
+    os: ubuntu
+    intent: inference
+    platform: dynamo
+  mixins:
+    - platform-dynamo
+  validation:
+    conformance:
+      checks:
+        - gang-scheduling
+        - pod-autoscaling
+        - cluster-autoscaling
+        - robust-controller
+        - secure-accelerator-access
+        - inference-gateway
+    performance:
+      checks:
+        - inference-perf
+      constraints:
+        - name: inference-throughput
+          value: ">= 50000"
+          unit: tokens/s
+        - name: inference-ttft-p99
+          value: "<= 2000"
+          unit: ms
+        - name: inference-model
+          value: Qwen/Qwen3-8B
+        - name: inference-concurrency-per-gpu
+          value: "256"

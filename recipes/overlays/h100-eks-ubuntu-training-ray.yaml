@@ -1,0 +1,25 @@
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: h100-eks-ubuntu-training-ray
+spec:
+  base: h100-eks-ubuntu-training
+  criteria:
+    service: eks
+    accelerator: h100
+    os: ubuntu
+    intent: training
+    platform: ray
+  mixins:
+    - platform-ray
+  validation:
+    deployment:
+      checks:
+        - ray-operator
+      constraints:
+        # The first that makes a Volcano gang of a RayJob.
+        - name: Deployment.kuberay-operator.version
+          value: ">= 1.5.0"
+        # For workloads. The first with the fix for CVE-2025-62593.
+        - name: ray-version
+          value: ">= 2.52.0"

@@ -1,0 +1,40 @@
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: h100-gke-cos-inference-dynamo
+spec:
+  base: h100-gke-cos-inference
+  criteria:
+    service: gke
+    accelerator: h100
+    os: cos
+    intent: inference
+    platform: dynamo
+  mixins:
+    - platform-dynamo
+  constraints:
+    - name: K8s.server.version
+      value: ">= 1.34"
+  validation:
+    conformance:
+      checks:
+        - gang-scheduling
+        - pod-autoscaling
+        - cluster-autoscaling
+        - robust-controller
+        - secure-accelerator-access
+        - inference-gateway
+    performance:
+      checks:
+        - inference-perf
+      constraints:
+        - name: inference-throughput
+          value: ">= 50000"
+          unit: tokens/s
+        - name: inference-ttft-p99
+          value: "<= 2000"
+          unit: ms
+        - name: inference-model
+          value: Qwen/Qwen3-8B
+        - name: inference-concurrency-per-gpu
+          value: "256"

@@ -1,0 +1,19 @@
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: h100-kind-training
+spec:
+  base: kind
+  criteria:
+    service: kind
+    accelerator: h100
+    intent: training
+  constraints:
+    - name: K8s.server.version
+      value: ">= 1.34"
+  validation:
+    conformance:
+      checks:
+        - gang-scheduling
+        - pod-autoscaling
+        - cluster-autoscaling

@@ -1,0 +1,14 @@
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: oke-inference
+spec:
+  base: oke
+  criteria:
+    service: oke
+    intent: inference
+  mixins:
+    - platform-inference
+  constraints:
+    - name: K8s.server.version
+      value: ">= 1.30"

@@ -1,0 +1,12 @@
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: oke-training
+spec:
+  base: oke
+  criteria:
+    service: oke
+    intent: training
+  constraints:
+    - name: K8s.server.version
+      value: ">= 1.30"
