@@ -1,0 +1,128 @@
+package images
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
+)
+
+// parts are the fields that one reference is split over. Any may be missing.
+type parts struct {
+	registry, repository, name, tag, digest field
+}
+
+func (p parts) fields() []field {
+	return []field{p.registry, p.repository, p.name, p.tag, p.digest}
+}
+
+func (p parts) join() string {
+	var s string
+	for _, f := range []field{p.name, p.repository, p.registry} {
+		prefix := strings.Trim(f.text(), "/")
+		switch {
+		case s == "":
+			s = prefix
+		case prefix != "" && !hasRegistry(s):
+			s = prefix + "/" + s
+		}
+	}
+	own, tag, digest := imageref.Parse(s), p.tag.text(), p.digest.text()
+	if strings.HasPrefix(tag, "sha256:") {
+		tag, digest = "", tag
+	}
+	if tag != "" && own.Tag == "" && own.Digest == "" {
+		s += ":" + tag
+	}
+	if digest != "" && !strings.Contains(s, "@") {
+		if !strings.Contains(digest, ":") {
+			digest = "sha256:" + digest
+		}
+		s += "@" + strings.TrimPrefix(digest, "@")
+	}
+	return s
+}
+
+// block joins a mapping that spells out one image, and returns its other fields.
+func (w *walker) block(fields []field, at place) []field {
+	p := parts{
+		registry:   find(fields, "registry", "image registry", "hub"),
+		repository: find(fields, "repository", "repo"),
+		name:       find(fields, "image", "image name", "base image"),
+		tag:        find(fields, "tag", "image tag", "image version", "version"),
+		digest:     find(fields, "digest", "image digest", "sha", "sha256", "container sha"),
+	}
+	labelled := at.name.role() == holder || find(fields, "pull policy", "image pull policy").text() != ""
+	if p.name.text() == "" && labelled {
+		p.name = nameIn(fields, p.repository.text())
+	}
+	first := p.name
+	if first.text() == "" {
+		first = p.repository
+	}
+	e := named
+	switch {
+	case first.text() == "":
+		return fields
+	case at.container:
+		e = certain
+	case p.name.text() == "" && !labelled:
+		// Charts and git checkouts have a repository and a version too.
+		if !p.tag.name.is("tag") && p.digest.text() == "" || find(fields, "chart").text() != "" {
+			return fields
+		}
+		e = shaped
+	}
+	s := p.join()
+	if s == first.text() && p.name.name.is("image") {
+		at = at.key(first.key)
+	}
+	if !w.consider(s, e, first.value, at) {
+		return fields
+	}
+	return without(fields, p.fields()...)
+}
+
+// nameIn returns a block's name where it is the last part of the path, not a
+// label for a repository that is whole already.
+func nameIn(fields []field, repository string) field {
+	f := find(fields, "name", "reference")
+	if strings.HasSuffix("/"+repository, "/"+f.text()) {
+		return field{}
+	}
+	return f
+}
+
+// siblings joins references that are split over fields with a common stem, such
+// as PROXY_IMAGE and PROXY_IMAGE_TAG, and returns the other fields.
+func (w *walker) siblings(fields []field, enter func(key string) place) []field {
+	rest := fields
+	for _, f := range fields {
+		i := slices.IndexFunc(f.name, isImageWord)
+		if i < 0 || f.text() == "" {
+			continue
+		}
+		sibling := func(words ...string) field {
+			var names []string
+			for _, word := range words {
+				names = append(names, strings.Join(f.name[:i+1], " ")+" "+word)
+				if i > 0 {
+					names = append(names, strings.Join(f.name[:i], " ")+" "+word)
+				}
+			}
+			return find(fields, names...)
+		}
+		p := parts{registry: sibling("registry"), repository: sibling("repository", "repo"), tag: sibling("tag", "version"), digest: sibling("digest")}
+		switch {
+		case f.name.role() == holder:
+			p.name = f
+		case f.value != p.repository.value || p.tag.text() == "" || sibling("name").text() != "" ||
+			find(fields, strings.Join(f.name[:i+1], " ")).text() != "":
+			continue
+		}
+		if s := p.join(); s != f.text() && w.consider(s, named, f.value, enter(f.key)) {
+			rest = without(rest, p.fields()...)
+		}
+	}
+	return rest
+}
