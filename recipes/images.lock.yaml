@@ -122,11 +122,7 @@ entries:
     version: 26.1.1
     from: declared
     images:
-      - {ref: 'docker.io/library/busybox:1.38', use: operand}
       - {ref: 'nvcr.io/nvidia/cloud-native/network-operator:v26.1.1', use: pod}
-      - {ref: 'nvcr.io/nvidia/doca/doca_telemetry:1.22.5-doca3.1.0-host', use: operand}
-      - {ref: 'nvcr.io/nvidia/mellanox/doca-driver:doca3.2.0-25.10-1.2.8.0-2', use: operand}
-      - {ref: 'nvcr.io/nvidia/mellanox/k8s-rdma-shared-dev-plugin:network-operator-v26.1.0', use: operand}
   - chart: node-feature-discovery
     version: 0.18.3
     from: declared

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
@@ -127,7 +128,7 @@ func (f *catalogFlags) recipe(arg string) (*recipe.Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r, nil
+	return r, bom.Attach(r, c)
 }
 
 func namesFile(arg string) bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
 	"github.com/aicr-toolkit/aicr/pkg/internal/install"
 	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
@@ -140,7 +141,11 @@ func (a *app) resolveRecipe(o *recipeOptions) (*recipe.Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Resolve(o.query)
+	r, err := c.Resolve(o.query)
+	if err != nil {
+		return nil, err
+	}
+	return r, bom.Attach(r, c)
 }
 
 func (a *app) outputJSON(path string, v any) error {

@@ -1,6 +1,7 @@
 package imagelock
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,17 +16,17 @@ import (
 type Tags map[string]string
 
 // Complete applies the rule for an image. Where there is no tag, or the rule
-// needs a version or a system that is empty, the image stays as it is.
+// has a placeholder that nothing fills, the image stays as it is.
 func (t Tags) Complete(image, version, system string) (completed string, incomplete bool) {
 	ref := imageref.Parse(image)
 	rule, ok := t[ref.Repository()]
 	if !ok || ref.Digest != "" || (ref.Tag != "") != strings.Contains(rule, "{tag}") {
 		return image, ref.Tag == "" && ref.Digest == ""
 	}
-	if version == "" && strings.Contains(rule, "{version}") || system == "" && strings.Contains(rule, "{os}") {
+	ref.Tag = strings.NewReplacer("{tag}", ref.Tag, "{version}", cmp.Or(version, "{version}"), "{os}", cmp.Or(system, "{os}")).Replace(rule)
+	if strings.Contains(ref.Tag, "{") {
 		return image, true
 	}
-	ref.Tag = strings.NewReplacer("{tag}", ref.Tag, "{version}", version, "{os}", system).Replace(rule)
 	return ref.String(), false
 }
 
@@ -39,10 +40,10 @@ func (l *Lock) Attach(r *recipe.Recipe, tags Tags) {
 		}
 		images, from := l.imagesOf(c)
 		for i, image := range images {
-			images[i].Ref = imageref.Parse(image.Ref).String()
-			if image.Incomplete || !strings.Contains(images[i].Ref, ":") {
-				images[i].Ref, images[i].Incomplete = tags.Complete(images[i].Ref, c.Version, system)
-				images[i].Incomplete = images[i].Incomplete || image.Incomplete && images[i].Ref == image.Ref
+			ref := imageref.Parse(image.Ref)
+			if images[i].Ref = ref.String(); image.Incomplete || ref.Tag == "" && ref.Digest == "" {
+				images[i].Ref, _ = tags.Complete(ref.String(), c.Version, system)
+				images[i].Incomplete = images[i].Ref == ref.String()
 			}
 		}
 		c.Images, c.ImagesFrom = Merge(append(images, c.Images...)), from

@@ -70,6 +70,7 @@ type place struct {
 	workload  bool
 	container bool
 	off       bool
+	defaults  parts // the registry and tag that an outer block gives bare names
 	embedding int
 	line      int // set inside embedded text, whose own lines mean nothing to the reader
 }
@@ -143,6 +144,9 @@ func (w *walker) walk(n *yaml.Node, at place) {
 
 func (w *walker) mapping(fields []field, at place) {
 	at.off = at.off || switchedOff(fields)
+	if hub, tag := find(fields, "hub", "registry"), find(fields, "tag"); hub.text() != "" && tag.text() != "" {
+		at.defaults = parts{registry: hub, tag: tag}
+	}
 	if at.container {
 		fields = w.container(fields, at)
 	} else {
@@ -151,7 +155,7 @@ func (w *walker) mapping(fields []field, at place) {
 	for _, f := range w.siblings(fields, at.key) {
 		next := at.key(f.key)
 		switch f.key {
-		case "labels", "matchLabels", "managedFields", "description", "kubectl.kubernetes.io/last-applied-configuration":
+		case "labels", "matchLabels", "managedFields", "description", "example", "kubectl.kubernetes.io/last-applied-configuration":
 			continue
 		case "containers", "initContainers", "ephemeralContainers":
 			next.container = true
@@ -209,7 +213,9 @@ func (w *walker) labelled(fields []field, at place) {
 		return next
 	}
 	for _, f := range w.siblings(fields, enter) {
-		w.walk(f.value, enter(f.key))
+		if f.name.last() != "example" {
+			w.walk(f.value, enter(f.key))
+		}
 	}
 }
 

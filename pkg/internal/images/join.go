@@ -49,12 +49,15 @@ func (w *walker) block(fields []field, at place) []field {
 		registry:   find(fields, "registry", "image registry", "hub"),
 		repository: find(fields, "repository", "repo"),
 		name:       find(fields, "image", "image name", "base image"),
-		tag:        find(fields, "tag", "image tag", "image version", "version"),
+		tag:        find(fields, "tag", "image tag", "image version", "default image version", "version"),
 		digest:     find(fields, "digest", "image digest", "sha", "sha256", "container sha"),
 	}
 	labelled := at.name.role() == holder || find(fields, "pull policy", "image pull policy").text() != ""
 	if p.name.text() == "" && labelled {
 		p.name = nameIn(fields, p.repository.text())
+	}
+	if p.name.name.is("image") && !strings.ContainsAny(p.join(), "/:") {
+		p.registry, p.tag = at.defaults.registry, at.defaults.tag
 	}
 	first := p.name
 	if first.text() == "" {
