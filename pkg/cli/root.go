@@ -99,10 +99,11 @@ func Command() *cobra.Command {
 
 	evidence := group("evidence", "Verify, publish and inspect evidence", `  aicr evidence verify out/pointer.yaml --key cosign.pub
   aicr evidence gate --base origin/main`)
-	root.AddCommand(evidence, a.versionCommand())
+	root.AddCommand(evidence, a.snapshotCommand(), a.validateCommand(), a.versionCommand())
 	a.addRecipeCommands(root, evidence)
 	a.addEvidenceCommands(root, evidence)
 	a.addBOMCommands(root)
+	a.addProbeCommands(root)
 	return root
 }
 
@@ -143,6 +144,19 @@ func (a *app) notef(format string, args ...any) {
 	a.notes.Lock()
 	defer a.notes.Unlock()
 	_, _ = io.WriteString(a.stderr, safetext.Wrap("", fmt.Sprintf(format, args...)))
+}
+
+// outputFlag adds -o.
+func outputFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVarP(path, "output", "o", "", "write to this `FILE` instead of stdout")
+}
+
+// checkOutput refuses a file that output could not write.
+func checkOutput(path string) error {
+	if path == "" || path == "-" {
+		return nil
+	}
+	return atomicfile.Check(path)
 }
 
 // output writes a result to the file that -o named, or to stdout.

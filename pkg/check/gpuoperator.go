@@ -1,0 +1,144 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+const (
+	gpuOperator   = "gpu-operator"
+	operatorFloor = "Deployment.gpu-operator.version"
+)
+
+// withOperator hands a check the GPU operator's component and the rule for its
+// own Deployment, which is the first of that kind.
+func withOperator(judge func(input, recipe.Component, recipe.WorkloadRule) Result) func(input) Result {
+	return func(in input) Result {
+		c := in.recipe.Component(gpuOperator)
+		if c == nil {
+			return notApplicable("the recipe does not install " + gpuOperator)
+		}
+		for _, rule := range cmp.Or(c.Health, &recipe.Health{}).Workloads {
+			if rule.Kind == "Deployment" {
+				rule.Optional, rule.Unless, rule.AllowZero = false, "", false
+				return judge(in, *c, rule)
+			}
+		}
+		return Result{
+			Status: Error, Reason: "no health rule says which Deployment is the GPU operator",
+			Next: "Give gpu-operator a Deployment rule in registry.yaml.",
+		}
+	}
+}
+
+func judgeOperatorHealth(in input, c recipe.Component, rule recipe.WorkloadRule) Result {
+	var f findings
+	seen := ""
+	for _, w := range f.workloads(in.snapshot, c, rule) {
+		seen = fmt.Sprintf("%s has %d of %s ready", w, w.Ready, plural(w.Desired, "pod"))
+	}
+	return f.result("the GPU operator's Deployment is ready", seen, mendComponents)
+}
+
+func judgeOperatorVersion(in input, c recipe.Component, rule recipe.WorkloadRule) Result {
+	floor, ok := threshold(in.recipe, operatorFloor)
+	if !ok {
+		return Result{
+			Status: Error, Reason: "the recipe has no constraint " + operatorFloor + " to compare the version with",
+			Next: "Add that constraint to the recipe's deployment phase.",
+		}
+	}
+	var f, bound findings
+	var versions []string
+	if key := snapshot.WorkloadList(rule.Kind); f.known(key, in.snapshot.State(key)) {
+		found := in.snapshot.Matching(c.Namespace, rule)
+		if len(found) == 0 {
+			f.workloads(in.snapshot, c, rule)
+		}
+		for _, w := range found {
+			own := operatorVersions(w)
+			if len(own) == 0 {
+				f.doubtf("%s has neither a version label nor a version as its image's tag", w)
+			}
+			for _, version := range own {
+				bound.compare(floor, version, " on "+w.String())
+			}
+			versions = append(versions, own...)
+		}
+	}
+	if f.doubts = append(f.doubts, bound.doubts...); floor.Severity == severityWarning {
+		f.warnings = bound.faults
+	} else {
+		f.faults = append(f.faults, bound.faults...)
+	}
+	seen := strings.Join(versions, ", ")
+	r := f.result(floor.Value, seen, cmp.Or(floor.Remediation, "Upgrade the GPU operator to the version that the recipe pins."))
+	r.Seen = cmp.Or(seen, r.Seen)
+	return r
+}
+
+// operatorVersions reads both the label and the image's tag: setting an image by hand leaves the label as it was.
+func operatorVersions(w snapshot.Workload) []string {
+	versions := []string{w.Labels[snapshot.LabelVersion]}
+	for _, image := range w.Images {
+		if ref := imageref.Parse(image); ref.Copies(imageref.Ref{Path: gpuOperator}) {
+			versions = append(versions, ref.Tag)
+		}
+	}
+	return slices.Compact(slices.DeleteFunc(versions, func(version string) bool {
+		major, _, dotted := strings.Cut(strings.TrimPrefix(version, "v"), ".")
+		return !dotted || major == "" || strings.Trim(major, "0123456789") != ""
+	}))
+}
+
+// readyPolicy asks for the reason too: the operator also says ready when it has found no GPU node.
+func readyPolicy() recipe.ResourceRule {
+	return recipe.ResourceRule{Type: "clusterpolicies.nvidia.com", Name: "cluster-policy", Fields: map[string]string{
+		"status.state": "ready", "status.conditions.Ready.reason": "Reconciled",
+	}}
+}
+
+func operatorNeeds(r *recipe.Recipe) snapshot.Needs {
+	c := r.Component(gpuOperator)
+	if c == nil {
+		return snapshot.Needs{}
+	}
+	needs := healthNeeds(*c)
+	needs.Add(snapshot.Needs{Objects: []snapshot.Need{ruleNeed(readyPolicy())}, Words: []string{readyPolicy().Name}})
+	return needs
+}
+
+func judgeGPUOperatorHealth(in input, c recipe.Component, _ recipe.WorkloadRule) Result {
+	var f findings
+	s := in.snapshot
+	f.running(s, c)
+	f.resources(s, c)
+	f.resource(s, c, readyPolicy())
+	total := snapshot.Count(s.GPUNodes())
+	if f.known(snapshot.ListNodes, s.State(snapshot.ListNodes)) && total == 0 {
+		f.failf("the cluster has no GPU node")
+	}
+	for _, g := range s.GPUNodes() {
+		where := valueOn{groups: []snapshot.NodeGroup{g}}.where(s)
+		switch {
+		case g.NotReady:
+			f.failf("the node is not ready%s", where)
+		case g.GPUs == 0 && !s.Metadata.Imported && !switchedOff(c.Values, "devicePlugin.enabled"):
+			f.failf("no GPU is allocatable%s", where)
+		}
+	}
+	for _, w := range s.WorkloadsOf(c) {
+		if w.Labels["app"] == "nvidia-operator-validator" && w.Desired > 0 && w.Desired < total {
+			f.failf("%s: %s runs on only %d of %d GPU nodes", c.Name, w, w.Desired, total)
+		}
+	}
+	return f.result("the ClusterPolicy is reconciled, and its operands are ready on every GPU node",
+		"ClusterPolicy reconciled, operands ready on "+plural(total, "GPU node"),
+		"See 'kubectl describe clusterpolicy' and the pods in namespace "+c.Namespace+".")
+}

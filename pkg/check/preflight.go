@@ -1,0 +1,3 @@
+package check
+
+func preflightResults(input) []Result { return nil }

@@ -1,0 +1,3 @@
+package check
+
+func probeChecks() []definition { return nil }

@@ -1,0 +1,3 @@
+package check
+
+func schedulingChecks() []definition { return nil }

@@ -1,0 +1,3 @@
+package check
+
+func versionChecks() []definition { return nil }

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-toolkit/aicr/pkg/check"
+	"github.com/aicr-toolkit/aicr/pkg/internal/cluster"
+	"github.com/aicr-toolkit/aicr/pkg/internal/report"
+	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// clusterFlags pick a cluster as kubectl's do.
+type clusterFlags struct {
+	kubeconfig, context string
+}
+
+func (f *clusterFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.kubeconfig, "kubeconfig", "k", "", "kubeconfig `FILE` (default $KUBECONFIG, then ~/.kube/config)")
+	cmd.Flags().StringVar(&f.context, "context", "", "`NAME` of the kubeconfig context (default the current one)")
+}
+
+func (f *clusterFlags) connect() (*cluster.Client, error) {
+	return cluster.Connect(f.kubeconfig, f.context)
+}
+
+type snapshotFlags struct {
+	catalog        catalogFlags
+	cluster        clusterFlags
+	recipe, output string
+}
+
+func (a *app) snapshotCommand() *cobra.Command {
+	var f snapshotFlags
+	cmd := &cobra.Command{
+		Use:   "snapshot",
+		Short: "Record what checks need to know of a cluster",
+		Long: `Record what checks need to know of a cluster. It only lists objects: it writes
+nothing and runs no pod. The file has real names in it; what 'aicr validate'
+publishes of it does not.`,
+		Example: `  aicr snapshot -o snapshot.yaml
+  aicr snapshot -r a100-oke-training --context prod -o snapshot.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.snapshot(cmd, &f) },
+	}
+	f.catalog.register(cmd)
+	f.catalog.recipeFlag(cmd, &f.recipe)
+	f.cluster.register(cmd)
+	outputFlag(cmd, &f.output)
+	return cmd
+}
+
+func (a *app) snapshot(cmd *cobra.Command, f *snapshotFlags) error {
+	needs, err := f.needs()
+	if err != nil {
+		return err
+	}
+	if err := checkOutput(f.output); err != nil {
+		return err
+	}
+	client, err := f.cluster.connect()
+	if err != nil {
+		return err
+	}
+	s, err := client.Observe(cmd.Context(), needs)
+	if err != nil {
+		return exit(exitNoVerdict, err)
+	}
+	data, err := s.Marshal()
+	if err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.Lists)) {
+		if s.State(key) == snapshot.Forbidden {
+			a.notef("Warning: listing %s was forbidden, so checks that need it will end in error; see 'aicr rbac --read-only'.", key)
+		}
+	}
+	a.notef("Saw %s.", report.Cluster(s.Fingerprint()))
+	return a.output(f.output, data)
+}
+
+// needs is what one recipe's checks read or, without -r, any leaf's and the workload preflight.
+func (f *snapshotFlags) needs() (snapshot.Needs, error) {
+	if f.recipe != "" {
+		r, err := f.catalog.recipe(f.recipe)
+		if err != nil {
+			return snapshot.Needs{}, err
+		}
+		return check.Needs(r), nil
+	}
+	catalog, err := f.catalog.open()
+	if err != nil {
+		return snapshot.Needs{}, err
+	}
+	return catalogNeeds(catalog)
+}
+
+func catalogNeeds(catalog *recipe.Catalog) (snapshot.Needs, error) {
+	needs := preflightNeeds()
+	for _, leaf := range catalog.Leaves() {
+		r, err := catalog.Recipe(leaf.Name)
+		if err != nil {
+			return snapshot.Needs{}, err
+		}
+		needs.Add(check.Needs(r))
+	}
+	return needs, nil
+}
+
+// readSnapshot reads a snapshot file.
+func readSnapshot(path string) (*snapshot.Snapshot, error) {
+	s, _, err := readSnapshotDigest(path)
+	return s, err
+}
+
+// readSnapshotDigest also returns the file's digest, as sha256:HEX.
+func readSnapshotDigest(path string) (*snapshot.Snapshot, string, error) {
+	data, err := yamldoc.ReadFile(path, yamldoc.MaxSnapshotSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, "", fmt.Errorf("there is no snapshot file %s; make one with 'aicr snapshot -o FILE'", path)
+	} else if err != nil {
+		return nil, "", err
+	}
+	s, err := snapshot.Parse(path, data)
+	return s, fmt.Sprintf("sha256:%x", sha256.Sum256(data)), err
+}

@@ -1,0 +1,103 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// concurrency bounds the requests for a snapshot's many small lists.
+const concurrency = 8
+
+// observation is a snapshot in the making.
+type observation struct {
+	client *Client
+	group  *errgroup.Group
+
+	mu       sync.Mutex
+	snapshot *snapshot.Snapshot
+	nodes    []snapshot.NodeSighting
+	pods     podTally
+}
+
+// Observe reads the cluster, one list per kind and all at once. A list that is
+// forbidden or not served is recorded as such; any other failure fails the whole.
+func (c *Client) Observe(ctx context.Context, needs snapshot.Needs) (*snapshot.Snapshot, error) {
+	s := &snapshot.Snapshot{
+		Metadata: snapshot.Metadata{CapturedAt: time.Now().UTC().Truncate(time.Second)},
+		Lists:    map[string]snapshot.List{},
+	}
+	// Alone and first: it opens the one connection that the lists then share.
+	var version struct{ GitVersion, Platform string }
+	if err := c.getJSON(ctx, "/version", "application/json", &version); err != nil {
+		return nil, fmt.Errorf("cluster %s: %w", c.base.Redacted(), err)
+	}
+	s.Server = snapshot.Server{Version: version.GitVersion, Platform: version.Platform}
+
+	group, ctx := errgroup.WithContext(ctx)
+	o := &observation{client: c, group: group, snapshot: s}
+	addWorkloads := func(found []snapshot.Workload) { s.Workloads = append(s.Workloads, found...) }
+	builtin(ctx, o, snapshot.ListPods, (*podTally).add, func(pods podTally) { o.pods = pods })
+	builtin(ctx, o, snapshot.ListNodes, decoded(addNode), func(nodes []snapshot.NodeSighting) { o.nodes = nodes })
+	builtin(ctx, o, snapshot.ListNamespaces, decoded(addNamespace), o.setNamespaces)
+	builtin(ctx, o, snapshot.WorkloadList("Deployment"), decoded(addDeployment), addWorkloads)
+	builtin(ctx, o, snapshot.WorkloadList("DaemonSet"), decoded(addDaemonSet), addWorkloads)
+	builtin(ctx, o, snapshot.WorkloadList("StatefulSet"), decoded(addStatefulSet), addWorkloads)
+	group.Go(func() error { return o.objects(ctx, needs.Objects) })
+	if err := group.Wait(); err != nil {
+		return nil, fmt.Errorf("cluster %s: %w", c.base.Redacted(), err)
+	}
+	o.join()
+	return s, nil
+}
+
+// builtin lists one of the kinds that every snapshot has.
+func builtin[A any](ctx context.Context, o *observation, key string, add func(*A, []byte) error, keep func(A)) {
+	o.group.Go(func() error {
+		all, state, err := list(ctx, o.client, listPath(key, "v1", ""), asProtobuf(), add)
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.snapshot.Lists[key] = snapshot.List{State: state}
+		keep(all)
+		return err
+	})
+}
+
+func addNamespace(all *[]corev1.Namespace, n *corev1.Namespace) {
+	kept := corev1.Namespace{Status: corev1.NamespaceStatus{Phase: n.Status.Phase}}
+	kept.Name, kept.UID = n.Name, n.UID
+	*all = append(*all, kept)
+}
+
+func (o *observation) setNamespaces(all []corev1.Namespace) {
+	o.snapshot.Namespaces = map[string]string{}
+	for i := range all {
+		o.snapshot.Namespaces[all[i].Name] = string(all[i].Status.Phase)
+		if all[i].Name == "kube-system" {
+			o.snapshot.Metadata.ClusterUID = string(all[i].UID)
+		}
+	}
+}
+
+// join gives the nodes and the workloads what was tallied of their pods.
+func (o *observation) join() {
+	s := o.snapshot
+	for i := range o.nodes {
+		o.nodes[i].Used = o.pods.used[o.nodes[i].Name]
+	}
+	s.Nodes = snapshot.GroupNodes(o.nodes)
+	slices.SortFunc(s.Workloads, func(a, b snapshot.Workload) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	})
+	for i := range s.Workloads {
+		s.Workloads[i].Pods = o.pods.of(&s.Workloads[i])
+	}
+}

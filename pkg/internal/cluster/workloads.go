@@ -1,0 +1,96 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// rollout is the part of a workload's status that the three kinds word differently.
+type rollout struct {
+	desired, ready, outdated int32
+	observed                 int64
+}
+
+func addDeployment(all *[]snapshot.Workload, d *appsv1.Deployment) {
+	s := d.Status
+	addWorkload(all, "Deployment", &d.ObjectMeta, &d.Spec.Template.Spec,
+		rollout{replicas(d.Spec.Replicas), s.ReadyReplicas, s.Replicas - s.UpdatedReplicas, s.ObservedGeneration})
+}
+
+func addDaemonSet(all *[]snapshot.Workload, d *appsv1.DaemonSet) {
+	s := d.Status
+	r := rollout{s.DesiredNumberScheduled, s.NumberReady, 0, s.ObservedGeneration}
+	// With OnDelete, as the GPU driver has it, old pods stay by design.
+	if d.Spec.UpdateStrategy.Type != appsv1.OnDeleteDaemonSetStrategyType {
+		r.outdated = s.CurrentNumberScheduled - s.UpdatedNumberScheduled
+	}
+	addWorkload(all, "DaemonSet", &d.ObjectMeta, &d.Spec.Template.Spec, r)
+}
+
+func addStatefulSet(all *[]snapshot.Workload, set *appsv1.StatefulSet) {
+	s := set.Status
+	r := rollout{replicas(set.Spec.Replicas), s.ReadyReplicas, 0, s.ObservedGeneration}
+	if set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType {
+		r.outdated = s.Replicas - s.UpdatedReplicas
+	}
+	addWorkload(all, "StatefulSet", &set.ObjectMeta, &set.Spec.Template.Spec, r)
+}
+
+func replicas(stated *int32) int32 {
+	if stated == nil {
+		return 1
+	}
+	return *stated
+}
+
+func addWorkload(all *[]snapshot.Workload, kind string, meta *metav1.ObjectMeta, pod *corev1.PodSpec, r rollout) {
+	if meta.DeletionTimestamp != nil {
+		return
+	}
+	w := snapshot.Workload{
+		Kind: kind, Namespace: meta.Namespace, Name: meta.Name, Labels: meta.Labels,
+		Desired: int(r.desired), Ready: int(r.ready), Outdated: int(max(r.outdated, 0)), Unobserved: r.observed < meta.Generation,
+		Flags: flags(pod),
+	}
+	for _, c := range slices.Concat(pod.Containers, pod.InitContainers) {
+		if !slices.Contains(w.Images, c.Image) {
+			w.Images = append(w.Images, c.Image)
+		}
+	}
+	for _, v := range pod.Volumes {
+		if _, configured := w.Flags["config"]; configured && v.ConfigMap != nil {
+			w.ConfigMaps = append(w.ConfigMaps, v.ConfigMap.Name)
+		}
+	}
+	*all = append(*all, w)
+}
+
+// flags picks out the few flags that checks read. The others may hold secrets, and so may the value of --config.
+func flags(pod *corev1.PodSpec) map[string]string {
+	found := map[string]string{}
+	for i := range pod.Containers {
+		args := slices.Concat(pod.Containers[i].Command, pod.Containers[i].Args)
+		for j, arg := range args {
+			name, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+			switch {
+			case !strings.HasPrefix(arg, "-"):
+			case name == "config", name == "enable-batch-scheduler" && !joined:
+				found[name] = "true"
+			case name == "batch-scheduler" && !joined && j+1 < len(args):
+				found[name] = args[j+1]
+			case name == "batch-scheduler", name == "enable-batch-scheduler":
+				found[name] = value
+			}
+		}
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	return found
+}
