@@ -304,7 +304,7 @@ components:
       defaultVersion: 26.1.1
       defaultNamespace: nvidia-network-operator
     imageTags:
-      nvcr.io/nvidia/mellanox/doca-driver: "{tag}-{os}"
+      nvcr.io/nvidia/mellanox/doca-driver: "{tag}-{os}-{arch}"
     health:
       workloads:
         - name: network-operator

@@ -103,7 +103,7 @@ func isYAML(name string) bool { return path.Ext(name) == ".yaml" || path.Ext(nam
 // loadFile adds a file to the catalog if it is an overlay or a mixin.
 func (c *Catalog) loadFile(name string) error {
 	top, _, _ := strings.Cut(name, "/")
-	if !isYAML(name) || top == "components" || top == "checks" || name == registryFile {
+	if !isYAML(name) || slices.Contains([]string{"components", "checks", "probes", registryFile}, top) {
 		return nil
 	}
 	l := c.files[name]

@@ -197,7 +197,7 @@ func (l *linter) misplacedFloors(o *overlay) {
 		return
 	}
 	for _, con := range cmp.Or(o.Validation.Performance, &Phase{}).Constraints {
-		if strings.HasPrefix(con.Name, "nccl-all-reduce-bw") {
+		if strings.HasPrefix(con.Name, "nccl-all-reduce-bw") && strings.HasPrefix(con.Value, ">") {
 			l.report("warning", "wildcard-floor", o.spec.at("validation", checkname.Performance, "constraints", con.Name),
 				"the bandwidth floor %s is on a wildcard; move it to a leaf, which has one service and one accelerator", con.Name)
 		}

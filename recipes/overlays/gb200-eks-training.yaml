@@ -50,6 +50,14 @@ spec:
         - name: nccl-all-reduce-bw-net
           value: ">= 40"
           unit: GB/s
+        - name: nccl-all-reduce-bw-net.gpus-per-node
+          value: "4"
+        - name: nccl-all-reduce-bw-net.template
+          value: efa
         - name: nccl-all-reduce-bw-nvls
           value: ">= 500"
           unit: GB/s
+        - name: nccl-all-reduce-bw-nvls.gpus-per-node
+          value: "4"
+        - name: nccl-all-reduce-bw-nvls.template
+          value: nvls

@@ -29,3 +29,7 @@ spec:
         - name: nccl-all-reduce-bw
           value: ">= 100"
           unit: GB/s
+        - name: nccl-all-reduce-bw.gpus-per-node
+          value: "8"
+        - name: nccl-all-reduce-bw.template
+          value: plain

@@ -119,6 +119,7 @@ func TestWeakens(t *testing.T) {
 		{">= 1.34 || >= 1.29 < 1.30", ">= 1.30", true},
 		{"< 1.36", ">= 1.30", true},
 		{"cos", "ubuntu", false},
+		{"4", "8", false},
 	} {
 		assert.Equal(t, c.want, parse(t, c.child).Weakens(parse(t, c.parent)), c)
 	}

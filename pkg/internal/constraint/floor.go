@@ -1,6 +1,9 @@
 package constraint
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // Weakens tells whether e lowers or drops the version floor of parent.
 func (e Expr) Weakens(parent Expr) bool {
@@ -15,7 +18,8 @@ func (e Expr) WeakensNumber(parent Expr) bool {
 func lowersFloor[T any](child, parent Expr, parse func(string) (T, error), compare func(a, b T) int) bool {
 	was, had := floor(parent, parse, compare)
 	now, has := floor(child, parse, compare)
-	return had && (!has || compare(now, was) < 0)
+	// A plain setting, such as "8", is no floor.
+	return had && strings.Contains(parent.text, ">") && (!has || compare(now, was) < 0)
 }
 
 // floor is the lowest value that any alternative admits, if each has one.
