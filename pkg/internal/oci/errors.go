@@ -1,0 +1,121 @@
+package oci
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"regexp"
+
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+)
+
+// Cause is the kind of a failure.
+type Cause string
+
+// Corrupt and TooLarge are faults of the content. The others only say that
+// it was not delivered.
+const (
+	Corrupt      Cause = "wrong-bytes"
+	TooLarge     Cause = "too-large"
+	Unauthorized Cause = "unauthorized"
+	Forbidden    Cause = "forbidden"
+	NotFound     Cause = "not-found"
+	RateLimited  Cause = "rate-limited"
+	Stalled      Cause = "timeout"
+	Unreachable  Cause = "unreachable"
+	BadTLS       Cause = "tls"
+	Refused      Cause = "registry-error"
+)
+
+// Error is a failure with its cause and next step. Its text never quotes a
+// URL or a response body, since both can hold credentials.
+type Error struct {
+	Cause  Cause
+	text   string
+	outage bool // the registry answered with a server error
+}
+
+func (e *Error) Error() string { return e.text }
+
+func failure(cause Cause, format string, args ...any) *Error {
+	return &Error{Cause: cause, text: fmt.Sprintf(format, args...)}
+}
+
+// CauseOf returns err's cause, or "" if err is not from this package.
+func CauseOf(err error) Cause {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Cause
+	}
+	return ""
+}
+
+// explain turns an error from the HTTP stack into an Error.
+func (r *Repository) explain(err error) error {
+	host := r.name.RegistryStr()
+	if errors.Is(err, context.Canceled) {
+		return context.Canceled
+	}
+	// TLS comes first: a loopback registry is then also asked in plain HTTP,
+	// and its answer to that says nothing.
+	if e, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return failure(BadTLS, "the certificate of %s is not trusted (%v): name its CA with --registry-ca, or use --insecure-tls", host, e.Err)
+	}
+	if e, ok := errors.AsType[*transport.Error](err); ok {
+		return r.explainStatus(e)
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return failure(Stalled, "%s timed out: try again later", host)
+	}
+	if e, ok := errors.AsType[*net.OpError](err); ok {
+		return failure(Unreachable, "cannot reach %s (%v): check the address and the network", host, e.Err)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return failure(Unreachable, "%s dropped the connection: try again", host)
+	}
+	return failure(Refused, "%s did not answer as a registry does: check the address; if it has no TLS, use --plain-http", host)
+}
+
+var errorCode = regexp.MustCompile(`^[A-Z_]{1,40}$`)
+
+func (r *Repository) explainStatus(e *transport.Error) error {
+	host := r.name.RegistryStr()
+	status := fmt.Sprintf("HTTP %d", e.StatusCode)
+	if len(e.Errors) > 0 && errorCode.MatchString(string(e.Errors[0].Code)) {
+		status += " " + string(e.Errors[0].Code)
+	}
+	switch e.StatusCode {
+	case http.StatusUnauthorized:
+		if r.Anonymous() {
+			return failure(Unauthorized, "%s wants credentials (%s): run \"docker login %s\", or have the repository made public", r, status, host)
+		}
+		return failure(Unauthorized, "%s refused the credentials (%s): check the user name and password, and run \"docker login %s\" again", r, status, host)
+	case http.StatusForbidden:
+		return failure(Forbidden, "access to %s is forbidden (%s): the repository is private or the credentials lack the right; make it public, or run \"docker login %s\"", r, status, host)
+	case http.StatusNotFound:
+		return failure(NotFound, "not found in %s (%s): it was never pushed, or it was deleted; publish it again", r, status)
+	case http.StatusTooManyRequests:
+		return failure(RateLimited, "rate limited by %s (%s): try again later, or run \"docker login %s\" for a higher limit", host, status, host)
+	}
+	refused := failure(Refused, "%s refused the request (%s): try again, or see the registry's log", r, status)
+	refused.outage = e.StatusCode >= http.StatusInternalServerError && e.StatusCode != http.StatusNotImplemented
+	return refused
+}
+
+// IsRefusal reports whether a registry that works said no, as it does to a
+// write to an immutable tag.
+func IsRefusal(err error) bool {
+	cause := CauseOf(err)
+	return cause == Forbidden || cause == Refused && !isOutage(err)
+}
+
+func isOutage(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.outage
+}
