@@ -1,18 +1,137 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/internal/sign"
 )
 
-type attestFlags struct{}
+const defaultOutDir = "./out"
 
-type attester struct{}
+// attestFlags are validate's flags for making evidence.
+type attestFlags struct {
+	publishFlags
+	dir  string
+	full bool
+}
 
-func (f *attestFlags) register(*cobra.Command) {}
+func (f *attestFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.dir, "emit-attestation", "", "write evidence to `DIR`")
+	flags.Lookup("emit-attestation").NoOptDefVal = defaultOutDir
+	flags.BoolVar(&f.full, "full", false, "publish real names, images and registries")
+	f.publishFlags.register(cmd)
+}
+
+// attester makes the evidence of one run.
+type attester struct {
+	*attestFlags
+	app    *app
+	signer *sign.Signer // nil if the bundle stays unsigned
+	at     time.Time
+}
 
 // prepare refuses a bad reference, key or folder. It returns nil if no evidence was asked for.
-func (f *attestFlags) prepare(context.Context, *app, []string) (*attester, error) { return nil, nil }
+func (f *attestFlags) prepare(ctx context.Context, a *app, args []string) (*attester, error) {
+	if len(args) > 0 {
+		// A flag whose value is optional leaves "--emit-attestation DIR" as an argument.
+		if f.dir != defaultOutDir {
+			return nil, fmt.Errorf("unexpected argument %q; name the recipe with -r", args[0])
+		}
+		f.dir = args[0]
+	}
+	if f.dir == "" && f.push == "" {
+		if f.namesSigner() || f.noSign || f.full || f.pointerDir != "" {
+			return nil, errors.New("the flags for signing and publishing need --emit-attestation or --push")
+		}
+		return nil, nil
+	}
+	f.dir = cmp.Or(f.dir, defaultOutDir)
+	at := &attester{attestFlags: f, app: a}
+	var err error
+	if at.at, err = sourceDate(); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(f.check(), evidence.CheckFolder(f.dir), checkPointerPath(at.pointerPath())); err != nil {
+		return nil, err
+	}
+	if !f.noSign && (f.push != "" || f.namesSigner() || f.sign.SigningConfig != "") {
+		if at.signer, err = sign.New(ctx, f.sign, a.console()); err != nil {
+			return nil, err
+		}
+	}
+	return at, nil
+}
 
-func (at *attester) attest(context.Context, *validation) error { return nil }
+// sourceDate is SOURCE_DATE_EPOCH, or zero if that is not set.
+func sourceDate() (time.Time, error) {
+	text := os.Getenv("SOURCE_DATE_EPOCH")
+	if text == "" {
+		return time.Time{}, nil
+	}
+	seconds, err := strconv.ParseUint(text, 10, 37) // the year 6325
+	if err != nil {
+		return time.Time{}, fmt.Errorf("SOURCE_DATE_EPOCH must be a number of seconds, not %q", text)
+	}
+	return time.Unix(int64(seconds), 0), nil
+}
+
+func (at *attester) pointerPath() string { return filepath.Join(at.dir, pointerFile) }
+
+func (at *attester) attest(ctx context.Context, v *validation) error {
+	b, err := evidence.Build(evidence.Run{
+		Recipe: v.recipe, Snapshot: v.snapshot, Selection: v.selection, SourceDigest: v.sourceDigest,
+		Live: v.sourceDigest == "" || v.client != nil, RealNames: at.full, Time: at.at,
+	})
+	if err != nil {
+		return err
+	}
+	if len(v.outsideValues) > 0 {
+		at.app.notef("Warning: the evidence publishes the values of %s, which come from outside the catalog; make sure that they hold no secret.",
+			strings.Join(v.outsideValues, ", "))
+	}
+	// An earlier run's pointer would be taken for this one's.
+	if err := os.Remove(at.pointerPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	// The run is safe on disk before any server or person is waited for.
+	if err := b.Write(at.dir); err != nil {
+		return err
+	}
+	if at.signer != nil {
+		if err := b.Sign(ctx, at.signer); err != nil {
+			return at.resume(err, at.dir, false)
+		}
+		if err := b.Write(at.dir); err != nil {
+			return err
+		}
+	}
+	at.app.notef("Wrote %s, %s", filepath.Join(at.dir, bundleFolder), signedBy(b))
+	if err := at.app.publish(ctx, &at.publishFlags, b, at.pointerPath()); err != nil {
+		return at.resume(err, at.dir, true)
+	}
+	return nil
+}
+
+func signedBy(b *evidence.Bundle) string {
+	var names []string
+	for _, s := range b.Signers() {
+		names = append(names, s.String())
+	}
+	if len(names) == 0 {
+		return "unsigned"
+	}
+	return "signed by " + strings.Join(names, ", ")
+}

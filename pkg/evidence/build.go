@@ -1,0 +1,91 @@
+package evidence
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/aicr-toolkit/aicr/pkg/bom"
+	"github.com/aicr-toolkit/aicr/pkg/check"
+	"github.com/aicr-toolkit/aicr/pkg/internal/buildinfo"
+	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/report"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// Run is one validation of a cluster.
+type Run struct {
+	Recipe *recipe.Recipe
+	// Snapshot is the whole record. Only its publishable form is bundled.
+	Snapshot  *snapshot.Snapshot
+	Selection check.Selection
+	// Live says that the cluster was contacted during this run.
+	Live bool
+	// SourceDigest is the SHA-256 of the snapshot file that the user gave, if any.
+	SourceDigest string
+	// RealNames publishes names, images and registries without masking.
+	RealNames bool
+	// Time is when the bundle is made; now if zero.
+	Time time.Time
+}
+
+// Build judges a run and bundles it, whatever the verdict. The same Run gives
+// the same bytes.
+func Build(run Run) (*Bundle, error) {
+	published, results, err := check.Publish(run.Recipe, run.Snapshot, run.Selection, run.RealNames)
+	if err != nil {
+		return nil, err
+	}
+	p := Predicate{
+		SchemaVersion: schemaVersion,
+		AttestedAt:    cmp.Or(run.Time, time.Now()).UTC().Truncate(time.Second),
+		AicrVersion:   buildinfo.Version(),
+		Method:        Method{Live: run.Live, Selection: run.Selection},
+	}
+	if run.SourceDigest != "" {
+		p.Snapshot.SourceDigest = "sha256:" + oci.Hex(run.SourceDigest)
+	}
+	files, err := resultFiles(results, p)
+	if err != nil {
+		return nil, err
+	}
+	var errs [3]error
+	files[recipeFile], errs[0] = run.Recipe.Marshal()
+	files[snapshotFile], errs[1] = published.Marshal()
+	files[bomFile], errs[2] = bom.New(run.Recipe, published).CycloneDX()
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	if files[manifestFile], err = report.Indented(p.derive(run.Recipe, published, results, files)); err != nil {
+		return nil, err
+	}
+	size := 0
+	for data := range maps.Values(files) {
+		size += len(data)
+	}
+	if size > maxBundleBytes {
+		return nil, fmt.Errorf("the bundle would be larger than the %d MiB that a verifier reads: leave out --full, or narrow the run with --node-selector", maxBundleBytes>>20)
+	}
+	return fromFiles(files)
+}
+
+// resultFiles writes one CTRF report for each phase that has a check.
+func resultFiles(results check.Report, p Predicate) (oci.Files, error) {
+	files := oci.Files{}
+	for _, c := range results.Checks {
+		path := ctrfFile(c.Phase)
+		if files[path] != nil {
+			continue
+		}
+		phase := slices.DeleteFunc(slices.Clone(results.Checks), func(other check.Result) bool { return other.Phase != c.Phase })
+		var err error
+		if files[path], err = report.CTRF(phase, p.AttestedAt, p.AicrVersion); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}

@@ -1,0 +1,182 @@
+package evidence
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+)
+
+func (t target) pull(ctx context.Context, client *oci.Client) (*Bundle, error) {
+	repo, err := client.Open(ctx, t.ref, oci.Pull)
+	if err != nil {
+		return nil, err
+	}
+	digest := t.ref.Digest
+	if digest == "" {
+		m, err := repo.Manifest(ctx, t.ref.Tag)
+		if err != nil {
+			return nil, err
+		}
+		digest = m.Digest()
+	}
+	var named []string
+	for _, a := range t.entries {
+		if a.Signature != "" && !slices.Contains(named, a.Signature) {
+			named = append(named, a.Signature)
+		}
+	}
+	b, err := fetch(ctx, repo, digest, named)
+	if err != nil {
+		return nil, err
+	}
+	b.home = oci.Reference{Repository: t.ref.Repository, Tag: t.ref.Tag, Digest: digest}
+	return b, nil
+}
+
+// fetch gets a bundle, the signatures that a pointer names and those that the
+// source lists, all at once.
+func fetch(ctx context.Context, source oci.Source, digest string, named []string) (*Bundle, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var (
+		wg              sync.WaitGroup
+		pointed, listed []referrer
+	)
+	wg.Go(func() { pointed = fetchReferrers(ctx, source, named) })
+	wg.Go(func() { listed = discover(ctx, source, digest, named) })
+	b, err := fetchBundle(ctx, source, digest)
+	if err != nil {
+		return nil, err
+	}
+	wg.Wait()
+	for _, r := range slices.Concat(pointed, listed) {
+		if r.err != nil {
+			b.add(nil, classify(r.err))
+		} else if r.data != nil {
+			s, err := b.parseSignature(r.data)
+			if s != nil {
+				s.pushedAs = r.digest
+			}
+			b.add(s, err)
+		}
+	}
+	return b, nil
+}
+
+func fetchBundle(ctx context.Context, source oci.Source, digest string) (*Bundle, error) {
+	m, err := source.Manifest(ctx, digest)
+	if err != nil {
+		return nil, err
+	}
+	if len(m.Layers) != 1 || m.ArtifactType != artifactType && m.ArtifactType != foreignArtifactType {
+		return nil, invalidf("%s is not an evidence bundle: its artifact type is %q, and it has %d layers", digest, m.ArtifactType, len(m.Layers))
+	}
+	if m.Layers[0].Size > maxBundleBytes+1<<20 { // with room for the archive's headers
+		return nil, invalidf("the bundle is larger than the %d MiB allowed", maxBundleBytes>>20)
+	}
+	layer, err := source.Blob(ctx, m.Layers[0])
+	if err != nil {
+		return nil, err
+	}
+	var archive io.Reader = bytes.NewReader(layer)
+	if strings.HasSuffix(string(m.Layers[0].MediaType), "+gzip") {
+		if archive, err = gzip.NewReader(archive); err != nil {
+			return nil, invalidf("the bundle's layer is not gzip: %v", err)
+		}
+	}
+	files, err := oci.Untar(archive, oci.Limits{Entries: maxBundleFiles, Bytes: maxBundleBytes})
+	if err != nil {
+		return nil, fmt.Errorf("the bundle's layer: %w", err)
+	}
+	b, err := fromFiles(files)
+	switch {
+	case err != nil:
+		return nil, err
+	case b.foreign():
+		b.artifact = &oci.Artifact{Manifest: m, Layer: layer}
+	case b.Digest() != digest:
+		// Any other packing could hide data, or unpack differently elsewhere.
+		return nil, invalidf("the artifact is not packed as aicr packs these files")
+	}
+	return b, nil
+}
+
+// referrer is the Sigstore bundle in one manifest. data is nil if that
+// manifest is something else.
+type referrer struct {
+	digest string
+	data   []byte
+	err    error
+}
+
+// discover opens every listed manifest: registries and tools get the types in
+// the list wrong.
+func discover(ctx context.Context, source oci.Source, digest string, except []string) []referrer {
+	list, err := source.Referrers(ctx, digest)
+	if err != nil {
+		return []referrer{{err: fmt.Errorf("listing the signatures: %w", err)}}
+	}
+	var digests []string
+	for _, d := range list {
+		if id := d.Digest.String(); !slices.Contains(except, id) && !slices.Contains(digests, id) {
+			digests = append(digests, id)
+		}
+	}
+	return fetchReferrers(ctx, source, digests)
+}
+
+func fetchReferrers(ctx context.Context, source oci.Source, digests []string) []referrer {
+	found := make([]referrer, len(digests))
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	var g errgroup.Group
+	g.SetLimit(8)
+	for i, digest := range digests {
+		g.Go(func() error {
+			data, err := fetchReferrer(ctx, source, digest)
+			// Or a registry that stalls would cost its timeout for each of a long list.
+			if cause := oci.CauseOf(err); (cause == oci.Stalled || cause == oci.RateLimited) && len(digests) > 8 {
+				giveUp(err)
+			}
+			if err != nil {
+				err = fmt.Errorf("the signature %s: %w", short(digest), cmp.Or(context.Cause(ctx), err))
+			}
+			found[i] = referrer{digest: digest, data: data, err: err}
+			return nil
+		})
+	}
+	_ = g.Wait() // each error is kept with its referrer
+	return found
+}
+
+func fetchReferrer(ctx context.Context, source oci.Source, digest string) ([]byte, error) {
+	m, err := source.Manifest(ctx, digest)
+	if err != nil {
+		return nil, err
+	}
+	if len(m.Layers) != 1 || !isSigstoreBundle(m.ArtifactType) && !isSigstoreBundle(string(m.Layers[0].MediaType)) {
+		return nil, nil
+	}
+	// An attached SBOM is large, and says what it is.
+	if kind := m.Annotations[annotationPredicate]; kind != "" && kind != PredicateType && !isForeign(kind) {
+		return nil, nil
+	}
+	if m.Layers[0].Size > maxSignatureBytes {
+		return nil, invalidf("it is larger than the 1 MiB allowed")
+	}
+	return source.Blob(ctx, m.Layers[0])
+}
+
+func isSigstoreBundle(mediaType string) bool {
+	return strings.HasPrefix(mediaType, "application/vnd.dev.sigstore.bundle")
+}

@@ -1,0 +1,197 @@
+package evidence
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/sign"
+)
+
+const optionalProbes = "probes"
+
+var (
+	sourcePattern   = regexp.MustCompile(`^[0-9a-f]{32}$`)
+	revisionPattern = regexp.MustCompile(`^[^@\s]+@\d+$`)
+)
+
+// rules is a Policy that was checked and made ready to apply.
+type rules struct {
+	Policy
+	keys       []*sign.PublicKey // one for each of Keys
+	patterns   []*regexp.Regexp  // one for each of Identities; nil where it has none
+	registries []string
+	revoked    []string
+	maxAge     time.Duration
+}
+
+func compile(p *Policy) (*rules, error) {
+	r := &rules{Policy: *cmp.Or(p, &Policy{})}
+	if r.SchemaVersion != "" && !readableVersion.MatchString(r.SchemaVersion) {
+		return nil, faultf("schemaVersion", -1, "schemaVersion is %q, and this aicr reads 1.0.x", r.SchemaVersion)
+	}
+	if r.MinSigners < 0 {
+		return nil, faultf("minSigners", -1, "minSigners must be 1 or more")
+	}
+	r.MinSigners = max(r.MinSigners, 1)
+	var errs [6]error
+	r.keys, errs[0] = each("keys", r.Keys, TrustedKey.parse)
+	r.patterns, errs[1] = each("identities", r.Identities, TrustedIdentity.parse)
+	r.registries, errs[2] = each("registries", r.Registries, parseRegistry)
+	r.revoked, errs[3] = each("revoked", r.Revoked, parseRevoked)
+	_, errs[4] = each("optional", r.Optional, parseOptional)
+	_, errs[5] = each("acceptRevisions", r.AcceptRevisions, parseRevision)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, err
+	}
+	if r.MaxAge != "" {
+		if r.maxAge = parseAge(r.MaxAge); r.maxAge <= 0 {
+			return nil, faultf("maxAge", -1, "maxAge must be a duration such as 90d or 36h, not %q", r.MaxAge)
+		}
+	}
+	return r, nil
+}
+
+func each[In, Out any](key string, items []In, parse func(In) (Out, error)) ([]Out, error) {
+	out := make([]Out, len(items))
+	for i, item := range items {
+		var err error
+		if out[i], err = parse(item); err != nil {
+			return nil, faultf(key, i, "%s: %v", key, err)
+		}
+	}
+	return out, nil
+}
+
+func (k TrustedKey) parse() (*sign.PublicKey, error) {
+	key, err := sign.ParsePublicKey([]byte(k.PublicKey))
+	if err != nil {
+		return nil, fmt.Errorf("publicKey must be the key's text, after \"|\": %w", err)
+	}
+	return key, nil
+}
+
+func (id TrustedIdentity) parse() (*regexp.Regexp, error) {
+	given := slices.DeleteFunc([]string{id.Identity, id.IdentityRegexp, id.Source}, func(s string) bool { return s == "" })
+	switch {
+	case id.Issuer == "":
+		return nil, errors.New("an identity needs its issuer, such as https://token.actions.githubusercontent.com")
+	case len(given) != 1:
+		return nil, errors.New("give exactly one of identity, identityRegexp and source")
+	case id.Source != "" && !sourcePattern.MatchString(id.Source):
+		return nil, fmt.Errorf("source must be 32 lower-case hex digits, not %q", id.Source)
+	case id.IdentityRegexp == "":
+		return nil, nil
+	}
+	// Alone first: "a)|(b" would break out of the anchors.
+	if _, err := regexp.Compile(id.IdentityRegexp); err != nil {
+		return nil, err
+	}
+	return regexp.Compile(`^(?:` + id.IdentityRegexp + `)$`)
+}
+
+func parseRegistry(s string) (string, error) {
+	ref, err := oci.ParseReference(strings.TrimSuffix(strings.ToLower(s), "/") + "/x")
+	if err != nil || ref.Tag != "" {
+		return "", fmt.Errorf("%q must be a host or a path prefix, such as ghcr.io or ghcr.io/my-org", s)
+	}
+	return strings.TrimSuffix(ref.Repository, "x"), nil
+}
+
+func parseRevoked(s string) (string, error) {
+	hex := oci.Hex(strings.ToLower(s))
+	if !oci.IsDigest("sha256:" + hex) {
+		return "", fmt.Errorf("%q must be a whole digest: sha256: and 64 hex digits", s)
+	}
+	return hex, nil
+}
+
+// parseOptional leaves out readiness: evidence from the wrong cluster never counts.
+func parseOptional(s string) (string, error) {
+	known := append(checkname.Names(), optionalProbes, checkname.Deployment, checkname.Conformance, checkname.Performance)
+	if !slices.Contains(known, s) {
+		return "", fmt.Errorf("%q is no check or phase that can be optional; %s", s, nearest.Hint(s, known))
+	}
+	return s, nil
+}
+
+func parseRevision(s string) (string, error) {
+	if !revisionPattern.MatchString(s) {
+		return "", fmt.Errorf("%q must be a check and its revision, such as operator-health@2", s)
+	}
+	return s, nil
+}
+
+// parseAge adds days to Go's durations. It returns 0 for what is none.
+func parseAge(s string) time.Duration {
+	if number, ok := strings.CutSuffix(s, "d"); ok {
+		days, err := strconv.ParseUint(number, 10, 16)
+		if err != nil {
+			return 0
+		}
+		return time.Duration(days) * 24 * time.Hour
+	}
+	d, _ := time.ParseDuration(s)
+	return d
+}
+
+// allows matches whole path segments, so ghcr.io/a does not allow ghcr.io/ab.
+func (r *rules) allows(repository string) bool {
+	return len(r.registries) == 0 || slices.ContainsFunc(r.registries, func(prefix string) bool {
+		return strings.HasPrefix(repository+"/", prefix)
+	})
+}
+
+func (r *rules) revokes(digest string) bool { return slices.Contains(r.revoked, oci.Hex(digest)) }
+
+// excuses reports whether a check may be not-run.
+func (r *rules) excuses(c CheckClaim) bool {
+	known, _ := checkname.Lookup(c.Name) // an unknown check is no probe
+	return c.Phase != checkname.Readiness && slices.ContainsFunc(r.Optional, func(name string) bool {
+		return name == c.Name || name == c.Phase || name == optionalProbes && known.Probe
+	})
+}
+
+// trusts finds the entry for a proven signer. party is the same for signers
+// that must count as one.
+func (r *rules) trusts(proof sign.Proof) (name, party string, ok bool) {
+	if proof.Key != nil {
+		i := slices.IndexFunc(r.keys, func(k *sign.PublicKey) bool { return k.Fingerprint() == proof.Identity })
+		if i < 0 {
+			return "", "", false
+		}
+		return r.Keys[i].Name, cmp.Or(r.Keys[i].Name, proof.Identity), true
+	}
+	for i, id := range r.Identities {
+		switch {
+		case id.Issuer != proof.Issuer:
+		case r.patterns[i] != nil && r.patterns[i].MatchString(proof.Identity):
+			return id.Name, partyOf(proof.Identity), true // a pattern may cover many people
+		case id.Identity != "" && id.Identity == proof.Identity, id.Source == sourceOf(proof):
+			return id.Name, cmp.Or(id.Name, partyOf(proof.Identity)), true
+		}
+	}
+	return "", "", false
+}
+
+func sourceOf(proof sign.Proof) string {
+	return oci.Hex(oci.Digest([]byte(proof.Issuer + "\n" + proof.Identity)))[:32]
+}
+
+// partyOf keeps one person from making a quorum alone, with one address at two
+// issuers, or with the branches and workflows of one repository.
+func partyOf(identity string) string {
+	if strings.Contains(identity, "://") {
+		identity, _, _ = strings.Cut(identity, "@")
+		identity, _, _ = strings.Cut(identity, "/.github/workflows/")
+	}
+	return strings.ToLower(identity)
+}

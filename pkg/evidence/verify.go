@@ -1,0 +1,230 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/sign"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+)
+
+// clockSkew is how far ahead of ours a contributor's clock may be.
+const clockSkew = time.Hour
+
+// Verifier verifies evidence. It is safe for concurrent use.
+type Verifier struct {
+	// Policy says whom to trust and what to accept. If it is nil, nobody is trusted.
+	Policy *Policy
+	// Recipe is the current recipe. If it is nil, freshness is not checked, and
+	// the evidence is only as good as the recipe that its signer chose.
+	Recipe   *recipe.Recipe
+	Registry Registry
+	// TrustedRoot is the path of a Sigstore trusted root. If it is empty and a
+	// keyless signature matters, the public Sigstore's is fetched through TUF.
+	TrustedRoot string
+	// Now is the time that ages are counted to; the clock's if zero.
+	Now time.Time
+}
+
+// Verify verifies a pointer file, a registry reference, a folder or a .tar
+// archive. An error means bad input; all else is in the Result.
+func (v Verifier) Verify(ctx context.Context, input string) (*Result, error) {
+	targets, err := resolveInput(input)
+	if err != nil {
+		return nil, err
+	}
+	return v.verify(ctx, targets)
+}
+
+// VerifyPointer verifies every attestation of a pointer. The newest trusted one
+// for the current recipe decides, else the newest trusted one.
+func (v Verifier) VerifyPointer(ctx context.Context, p *Pointer) (*Result, error) {
+	if err := p.validate(); err != nil {
+		return nil, err
+	}
+	return v.verify(ctx, p.targets(""))
+}
+
+// verification is one call of a Verifier.
+type verification struct {
+	*rules
+	client  *oci.Client
+	now     time.Time
+	current *recipe.Recipe
+	digest  string // of current
+
+	root       *sign.Root // the one that the user named
+	publicRoot func() (*sign.Root, error)
+	catalog    func() (*recipe.Catalog, error)
+}
+
+func (v Verifier) start(ctx context.Context) (*verification, error) {
+	run := &verification{
+		now: cmp.Or(v.Now, time.Now()), current: v.Recipe,
+		publicRoot: sync.OnceValues(func() (*sign.Root, error) { return sign.PublicRoot(ctx) }),
+		catalog:    sync.OnceValues(recipe.Embedded),
+	}
+	var err error
+	if run.rules, err = compile(v.Policy); err != nil {
+		return nil, err
+	}
+	if run.client, err = oci.NewClient(oci.Options(v.Registry)); err != nil {
+		return nil, err
+	}
+	if v.Recipe != nil {
+		run.digest = v.Recipe.Digest()
+	}
+	if v.TrustedRoot != "" {
+		run.root, err = sign.LoadRoot(v.TrustedRoot)
+	}
+	return run, err
+}
+
+func (v Verifier) verify(ctx context.Context, targets []target) (*Result, error) {
+	run, err := v.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer run.client.Close()
+	var g errgroup.Group
+	g.SetLimit(4)
+	if v.Recipe == nil { // it will be needed, and loads while the registry answers
+		g.Go(func() error { _, err := run.catalog(); return err })
+	}
+	results := make([]*Result, len(targets))
+	for i, t := range targets {
+		g.Go(func() (err error) {
+			results[i], err = run.one(ctx, t)
+			return err
+		})
+	}
+	if err := g.Wait(); err != nil {
+		return nil, err
+	}
+	return run.decide(targets, results), nil
+}
+
+// one verifies one bundle. It goes on past an untrusted signer, so that a
+// maintainer sees what trusting them would bring.
+func (v *verification) one(ctx context.Context, t target) (*Result, error) {
+	r := &Result{Outcome: Passed, Location: t.path, Digest: t.ref.Digest}
+	if t.ref.Repository != "" {
+		r.Location = oci.Reference{Repository: t.ref.Repository, Tag: t.ref.Tag}.String()
+		if !v.allows(t.ref.Repository) {
+			r.fail("fetch", Disallowed, "%s is not among the policy's registries, so it was not contacted", t.ref.Repository)
+			return r, nil
+		}
+		if t.ref.Digest == "" {
+			r.warnf("a tag can be moved to other evidence; a digest or a pointer cannot")
+		}
+	}
+	if v.checkRevoked(r, t.ref.Digest); r.Outcome == Revoked {
+		return r, nil
+	}
+	b, err := t.open(ctx, v.client)
+	switch {
+	case errors.Is(err, ErrInvalid):
+		r.failOn("files", err)
+		return r, nil
+	case errors.Is(err, ErrUnavailable):
+		r.failOn("fetch", err)
+		return r, nil
+	case err != nil:
+		return nil, err
+	}
+	r.Digest = b.Digest()
+	r.pass("files", "all %d match the manifest, and there is no other", len(b.predicate.Files))
+
+	v.checkSigners(r, t, b)
+	v.checkRevoked(r, b.digests()...)
+	if r.Outcome == Tampered {
+		return r, nil
+	}
+	contents, err := b.Contents()
+	if err != nil {
+		r.failOn("replay", err)
+		return r, nil
+	}
+	r.Predicate, r.Recipe, r.Contents = &b.predicate, contents.Recipe, contents
+	return r, v.judge(r, b)
+}
+
+// digests are all that a policy may revoke this bundle by. Those of its
+// snapshot keep a withdrawn run from coming back in a new bundle.
+func (b *Bundle) digests() []string {
+	p := b.predicate
+	all := []string{b.Digest(), p.Snapshot.Digest, p.Snapshot.SourceDigest, p.Recipe.Digest}
+	if b.artifact == nil { // only its signatures know what it was pushed as
+		for _, s := range b.signatures {
+			for _, sub := range s.statement.Subject {
+				all = append(all, sub.Digest.SHA256)
+			}
+		}
+	}
+	return all
+}
+
+func (v *verification) checkRevoked(r *Result, digests ...string) {
+	if i := slices.IndexFunc(digests, v.revokes); i >= 0 {
+		r.fail("revocation", Revoked, "the policy revokes sha256:%s", oci.Hex(digests[i]))
+	}
+}
+
+// decide picks the result that speaks for a pointer. Dates come from signed
+// content; the pointer's order only breaks ties.
+func (v *verification) decide(targets []target, results []*Result) *Result {
+	best := slices.MinFunc(results, func(a, b *Result) int {
+		return cmp.Or(
+			first(a.Outcome.Trusted(), b.Outcome.Trusted()),
+			first(a.Outcome != Unavailable, b.Outcome != Unavailable),
+			first(a.Freshness == DigestMatches, b.Freshness == DigestMatches),
+			v.newer(a, b))
+	})
+	for i, other := range results {
+		switch {
+		case other == best || other.Outcome.Trusted():
+		case other.Outcome == Unavailable && best.Outcome == Passed && v.mayOverrule(targets[i], best):
+			// Or an outage would turn a newer failure into an older pass.
+			other.warnf("an older attestation, %s, passes", short(best.Digest))
+			return other
+		default:
+			best.warnf("another attestation, %s, is %s: %s", short(other.Digest), other.Outcome, other.Reason)
+		}
+	}
+	return best
+}
+
+func first(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func (v *verification) newer(a, b *Result) int {
+	if !a.Outcome.Trusted() || !b.Outcome.Trusted() {
+		return 0
+	}
+	// A date in the future would outrank every honest run until then.
+	limit := v.now.Add(clockSkew)
+	return cmp.Or(first(a.Date.Before(limit), b.Date.Before(limit)),
+		b.Date.Compare(a.Date), b.Predicate.AttestedAt.Compare(a.Predicate.AttestedAt))
+}
+
+// mayOverrule reports whether, by the pointer's word, t could be the one that decides.
+func (v *verification) mayOverrule(t target, best *Result) bool {
+	return slices.ContainsFunc(t.entries, func(a Attestation) bool {
+		current := v.current == nil || a.RecipeDigest == "" || oci.Hex(a.RecipeDigest) == v.digest
+		return current && (a.AttestedAt.IsZero() || !a.AttestedAt.Before(best.Date.Truncate(time.Second)))
+	})
+}
