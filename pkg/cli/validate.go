@@ -194,7 +194,7 @@ func (a *app) writeReport(f *validateFlags, v *validation, result check.Report) 
 	case "junit":
 		data, err = report.JUnit(result)
 	default:
-		colour := f.output == "" && os.Getenv("NO_COLOR") == "" && term.IsTerminal(int(a.stdout.Fd())) //nolint:gosec // a descriptor fits an int
+		colour := f.output == "" && os.Getenv("NO_COLOR") == "" && term.IsTerminal(int(a.stdout.Fd()))
 		data = []byte(report.Text(result, s, colour))
 	}
 	if err != nil {

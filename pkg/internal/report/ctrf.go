@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"time"
 
@@ -23,8 +24,12 @@ func JSON(r check.Report, s *snapshot.Snapshot) ([]byte, error) {
 
 // Indented is v as JSON with an indent of two and a final newline.
 func Indented[T any](v T) ([]byte, error) {
-	data, err := json.MarshalIndent(v, "", "  ")
-	return append(data, '\n'), err
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false) // constraints are full of ">="
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(v)
+	return out.Bytes(), err
 }
 
 // CTRFReport is a report in the Common Test Report Format.

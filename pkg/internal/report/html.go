@@ -22,7 +22,7 @@ var (
 func Page[T any](title, body string, data T) ([]byte, error) {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"label": Label, "tally": Tally, "cluster": Cluster, "caveats": Caveats, "tone": tone,
-		"style":   func() template.CSS { return template.CSS(pageStyle) }, //nolint:gosec // our own embedded file
+		"style":   func() template.CSS { return template.CSS(pageStyle) },
 		"product": func(g snapshot.NodeGroup) string { return g.Product() },
 		"driver":  func(g snapshot.NodeGroup) string { return g.Labels[snapshot.LabelDriver] },
 	}).Parse(pageFrame)

@@ -127,12 +127,13 @@ func (t *table) details(indent string, r check.Result, inTrouble bool) {
 		t.WriteString(safetext.Wrap(indent+strings.Repeat(" ", nameWidth+1), r.Reason))
 		return
 	}
+	const alwaysShown = 3
 	findings, repeats := r.Findings, 0
 	if len(findings) == 0 {
 		findings = []string{r.Reason}
 	}
-	for _, finding := range findings {
-		if t.said[finding] {
+	for i, finding := range findings {
+		if t.said[finding] && i >= alwaysShown {
 			repeats++
 			continue
 		}
@@ -140,10 +141,9 @@ func (t *table) details(indent string, r check.Result, inTrouble bool) {
 		t.WriteString(safetext.Wrap(indent+"- ", finding))
 	}
 	if repeats > 0 {
-		t.WriteString(safetext.Wrap(indent+"- ", fmt.Sprintf("%d of the findings above", repeats)))
+		t.WriteString(safetext.Wrap(indent+"- ", fmt.Sprintf("and %d more of the findings above", repeats)))
 	}
-	if r.Next != "" && (repeats < len(findings) || !t.said[r.Next]) {
-		t.said[r.Next] = true
+	if r.Next != "" {
 		t.WriteString(safetext.Wrap(indent+"next: ", r.Next))
 	}
 }
