@@ -63,25 +63,11 @@ func Main() int {
 	if err == nil {
 		return 0
 	}
-	printError(os.Stderr, err.Error())
+	fmt.Fprint(os.Stderr, safetext.Message("aicr: ", err.Error()))
 	if coded, ok := errors.AsType[*exitError](err); ok {
 		return coded.code
 	}
 	return exitUsage
-}
-
-// printError wraps a message's lines, but not the indented ones: they are commands or lists.
-func printError(w io.Writer, message string) {
-	lead := "aicr: "
-	for line := range strings.Lines(message) {
-		line = strings.TrimSuffix(line, "\n")
-		if strings.HasPrefix(line, " ") {
-			_, _ = fmt.Fprintln(w, safetext.Terminal(line))
-		} else {
-			_, _ = io.WriteString(w, safetext.Wrap(lead, line))
-		}
-		lead = ""
-	}
 }
 
 // Command returns the aicr command with all its subcommands.

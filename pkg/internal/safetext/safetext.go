@@ -88,3 +88,17 @@ func Wrap(lead, s string) string {
 	}
 	return strings.TrimRight(out.String(), " ") + "\n"
 }
+
+// Message wraps an error's lines, but not the indented ones: they are commands or lists.
+func Message(lead, message string) string {
+	var out strings.Builder
+	for line := range strings.Lines(message) {
+		if line = strings.TrimSuffix(line, "\n"); strings.HasPrefix(line, " ") {
+			out.WriteString(Terminal(line) + "\n")
+		} else {
+			out.WriteString(Wrap(lead, line))
+		}
+		lead = ""
+	}
+	return out.String()
+}
