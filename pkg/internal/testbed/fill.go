@@ -11,6 +11,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
@@ -39,7 +40,7 @@ type Layout struct {
 // criteria, and waits until every workload is ready.
 func (c *Cluster) Fill(r *recipe.Recipe, layout Layout) error {
 	layout.GPUNodes = cmp.Or(layout.GPUNodes, 4)
-	objects, namespaces := tenants(), []string{Private + "-shop", "monitoring"}
+	objects := tenants()
 	var crds []object
 	for _, component := range r.Components {
 		in, err := readInstallation(component, systemOf(r.Criteria.OS).tag())
@@ -54,18 +55,27 @@ func (c *Cluster) Fill(r *recipe.Recipe, layout Layout) error {
 		if component.Name == "nvidia-dra-driver-gpu" {
 			objects = append(objects, resourceSlices(r.Criteria, layout.GPUNodes)...)
 		}
-		namespaces = append(namespaces, cmp.Or(component.Namespace, "default"))
 		for _, line := range in.CRDs {
 			crds = append(crds, definition(line))
 		}
 	}
-	slices.Sort(namespaces)
-	var ground []object
-	for _, name := range slices.Compact(namespaces) {
-		ground = append(ground, object{"apiVersion": "v1", "kind": "Namespace", "metadata": object{"name": name}})
-	}
-	c.crds, c.filled = crds, slices.Concat(ground, c.nodes(r.Criteria, layout), objects)
+	c.crds, c.filled = crds, slices.Concat(namespacesOf(r, objects), c.nodes(r.Criteria, layout), objects)
 	return c.Restore()
+}
+
+func namespacesOf(r *recipe.Recipe, objects []object) []object {
+	names := sets.New[string]()
+	for _, component := range r.Components {
+		names.Insert(component.Namespace)
+	}
+	for _, o := range objects {
+		names.Insert((&unstructured.Unstructured{Object: o}).GetNamespace())
+	}
+	var namespaces []object
+	for _, name := range sets.List(names.Delete("")) {
+		namespaces = append(namespaces, object{"apiVersion": "v1", "kind": "Namespace", "metadata": object{"name": name}})
+	}
+	return namespaces
 }
 
 func tenants() []object {

@@ -36,8 +36,10 @@ type source struct {
 }
 
 func sources() []source {
+	servers := conda("kubernetes-server", kubernetesVersion, "kube-apiserver", "kube-controller-manager", "kube-scheduler")
+	servers.usePath = true
 	return []source{
-		conda("kubernetes-server", kubernetesVersion, "kube-apiserver", "kube-controller-manager", "kube-scheduler"),
+		servers,
 		conda("kubernetes-client", kubernetesVersion, "kubectl"),
 		conda("cosign", "3.0.4", "cosign"),
 		conda("oras", "1.2.3", "oras"),
@@ -133,8 +135,11 @@ func (s source) installOnce(dir, moduleDir string) error {
 	return os.WriteFile(done, nil, 0o644)
 }
 
+// conda prefers the pinned version to the machine's, since the tests and the
+// benchmark depend on these clients' flags and speed.
 func conda(pkg, version string, programs ...string) source {
-	return source{name: pkg + "-" + version, programs: programs, usePath: true, install: func(dir, _ string) error {
+	_, noMamba := exec.LookPath("micromamba")
+	return source{name: pkg + "-" + version, programs: programs, usePath: noMamba != nil, install: func(dir, _ string) error {
 		_, err := Output(exec.Command("micromamba", "create", "--yes", "--quiet", "--prefix", dir,
 			"--override-channels", "--channel", "conda-forge", pkg+"="+version))
 		return err

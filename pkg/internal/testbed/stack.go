@@ -191,7 +191,11 @@ func definition(line string) object {
 	schema := object{"openAPIV3Schema": object{"type": "object", "x-kubernetes-preserve-unknown-fields": true}}
 	return object{
 		"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
-		"metadata": object{"name": fields[2] + "." + group},
+		"metadata": object{
+			"name": fields[2] + "." + group,
+			// The groups under k8s.io are refused without it.
+			"annotations": object{"api-approved.kubernetes.io": "unapproved, test only"},
+		},
 		"spec": object{
 			"group": group, "scope": fields[3], "names": object{"kind": fields[1], "plural": fields[2]},
 			"versions": []object{{"name": version, "served": true, "storage": true, "schema": schema}},

@@ -368,3 +368,77 @@ grove:
         app.kubernetes.io/component: operator-deployment
         app.kubernetes.io/part-of: grove
       image: ghcr.io/ai-dynamo/grove/grove-operator:${version}
+  objects:
+    - apiVersion: kai.scheduler/v1alpha1
+      kind: Topology
+      metadata: {name: nvlink}
+      spec: {levels: [{nodeLabel: nvidia.com/gpu.clique}, {nodeLabel: kubernetes.io/hostname}]}
+    - apiVersion: grove.io/v1alpha1
+      kind: ClusterTopologyBinding
+      metadata: {name: nvlink}
+      spec:
+        levels: [{domain: gpuclique, key: nvidia.com/gpu.clique}, {domain: host, key: kubernetes.io/hostname}]
+        schedulerTopologyBindings: [{schedulerName: kai-scheduler, topologyReference: nvlink}]
+      status:
+        schedulerTopologyStatuses: [{schedulerName: kai-scheduler, topologyReference: nvlink, inSync: true}]
+
+# No rendered chart of the rest was at hand. Their labels are Helm's usual ones,
+# so they let a recipe be tried, but confirm no health rule.
+
+aws-ebs-csi-driver:
+  labels: {helm.sh/chart: "aws-ebs-csi-driver-${version}", app.kubernetes.io/name: aws-ebs-csi-driver}
+  image: public.ecr.aws/ebs-csi-driver/aws-ebs-csi-driver:v1.59.0
+  workloads: [{name: ebs-csi-controller}, {name: ebs-csi-node, kind: DaemonSet}]
+
+aws-efa:
+  labels: {helm.sh/chart: "aws-efa-k8s-device-plugin-${version}", app.kubernetes.io/name: aws-efa-k8s-device-plugin}
+  image: 602401143452.dkr.ecr.us-west-2.amazonaws.com/eks/aws-efa-k8s-device-plugin:v0.5.18
+  workloads: [{name: aws-efa-k8s-device-plugin, kind: DaemonSet, nodes: {nvidia.com/gpu.present: "true"}}]
+
+gke-nccl-tcpxo:
+  workloads:
+    - name: nccl-tcpxo-installer
+      kind: DaemonSet
+      labels: {k8s-app: nccl-tcpxo-installer}
+      image: us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpxo/nccl-plugin-gpudirecttcpx-dev:v1.0.15
+    - name: device-injector
+      kind: DaemonSet
+      labels: {k8s-app: device-injector}
+      image: gcr.io/gke-release/nri-device-injector:1.0.25-gke.6
+
+network-operator:
+  labels: {helm.sh/chart: "network-operator-${version}", app.kubernetes.io/name: network-operator}
+  crds: [mellanox.com/v1alpha1 NicClusterPolicy nicclusterpolicies Cluster]
+  workloads: [{name: network-operator, image: "nvcr.io/nvidia/cloud-native/network-operator:v${version}"}]
+
+agentgateway-crds:
+  crds:
+    - agentgateway.dev/v1alpha1 AgentgatewayBackend agentgatewaybackends Namespaced
+    - agentgateway.dev/v1alpha1 AgentgatewayPolicy agentgatewaypolicies Namespaced
+    - gateway.networking.k8s.io/v1 Gateway gateways Namespaced
+    - gateway.networking.k8s.io/v1 GatewayClass gatewayclasses Cluster
+    - gateway.networking.k8s.io/v1 HTTPRoute httproutes Namespaced
+    - inference.networking.k8s.io/v1 InferencePool inferencepools Namespaced
+
+agentgateway:
+  labels: {helm.sh/chart: "agentgateway-${version}", app.kubernetes.io/name: agentgateway}
+  workloads: [{name: agentgateway, image: "cr.agentgateway.dev/controller:${version}"}]
+  objects:
+    - apiVersion: gateway.networking.k8s.io/v1
+      kind: GatewayClass
+      metadata: {name: agentgateway}
+      status: {conditions: [{type: Accepted, status: "True"}]}
+    - apiVersion: gateway.networking.k8s.io/v1
+      kind: Gateway
+      metadata: {name: inference-gateway, namespace: "${namespace}"}
+      spec: {gatewayClassName: agentgateway}
+      status: {conditions: [{type: Accepted, status: "True"}, {type: Programmed, status: "True"}]}
+
+dynamo-platform:
+  crds:
+    - nvidia.com/v1alpha1 DynamoComponentDeployment dynamocomponentdeployments Namespaced
+    - nvidia.com/v1alpha1 DynamoGraphDeployment dynamographdeployments Namespaced
+  workloads:
+    - name: dynamo-platform-dynamo-operator-controller-manager
+      labels: {app.kubernetes.io/part-of: dynamo-operator, app.kubernetes.io/component: manager}
+      image: nvcr.io/nvidia/ai-dynamo/kubernetes-operator:${version}
