@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -141,11 +142,63 @@ func (a *app) resolveRecipe(o *recipeOptions) (*recipe.Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.Resolve(o.query)
+	var detected recipe.Criteria
+	if o.snapshot != "" {
+		if detected, err = a.detectCriteria(o.snapshot, &o.query); err != nil {
+			return nil, err
+		}
+	}
+	r, err := a.resolveDropping(c, o.query, detected)
 	if err != nil {
 		return nil, err
 	}
 	return r, bom.Attach(r, c)
+}
+
+// detectCriteria fills from a snapshot the criteria that the query does not
+// state, and returns those.
+func (a *app) detectCriteria(file string, query *recipe.Criteria) (recipe.Criteria, error) {
+	s, err := readSnapshot(file)
+	if err != nil {
+		return recipe.Criteria{}, err
+	}
+	f := s.Fingerprint()
+	detected := recipe.Criteria{Service: f.Service, Accelerator: f.Accelerator, OS: f.OS}
+	for i, seen := range criteriaOf(&detected)[:3] {
+		switch stated := criteriaOf(query)[i].value; {
+		case *stated != "":
+			if *seen.value != "" && !strings.EqualFold(*stated, *seen.value) {
+				a.notef("Using --%s %s, though the snapshot shows %s.", seen.flag, *stated, *seen.value)
+			}
+			*seen.value = ""
+		case *seen.value == "":
+			a.notef("The snapshot shows no single %s; state one with --%[1]s.", seen.flag)
+		default:
+			*stated = *seen.value
+		}
+	}
+	return detected, nil
+}
+
+// resolveDropping leaves out the detected criteria that no overlay serves. A
+// stated one that none serves stays an error.
+func (a *app) resolveDropping(c *recipe.Catalog, query, detected recipe.Criteria) (*recipe.Recipe, error) {
+	r, err := c.Resolve(query)
+	fault, ok := errors.AsType[*recipe.UnservedError](err)
+	if !ok {
+		return r, err
+	}
+	for i, unserved := range criteriaOf(&fault.Unserved) {
+		if *unserved.value != "" && *criteriaOf(&detected)[i].value != "" {
+			*criteriaOf(&query)[i].value = ""
+		}
+	}
+	r, again := c.Resolve(query)
+	if again != nil {
+		return nil, err
+	}
+	a.notef("Left out the snapshot's %s: no overlay serves that with these criteria.", fault.Unserved)
+	return r, nil
 }
 
 func (a *app) outputJSON(path string, v any) error {

@@ -122,13 +122,19 @@ func (d *differ) component(name string, from, to *Component) {
 	d.text(name+" path", a.Path, b.Path)
 	d.text(name+" namespace", a.Namespace, b.Namespace)
 	d.set(name+" dependencies", a.Dependencies, b.Dependencies)
-	if !slices.Equal(a.ExpectedResources, b.ExpectedResources) {
-		d.text(name+" expectedResources", compact(a.ExpectedResources), compact(b.ExpectedResources))
-	}
+	d.set(name+" expectedResources", resourceNames(a.ExpectedResources), resourceNames(b.ExpectedResources))
 	d.object(name+" values ", a.Values, b.Values)
 	d.manifests(name+" pre-manifest", from.PreManifests, to.PreManifests)
 	d.manifests(name+" manifest", from.Manifests, to.Manifests)
 	d.object(name+" health ", asObject(a.Health), asObject(b.Health))
+}
+
+func resourceNames(resources []ExpectedResource) []string {
+	var names []string
+	for _, r := range resources {
+		names = append(names, strings.TrimSuffix(r.Kind+"/"+r.Name+" in "+r.Namespace, " in "))
+	}
+	return names
 }
 
 func (c *Component) summary() string {

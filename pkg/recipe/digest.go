@@ -118,9 +118,9 @@ func (c *Component) material() componentMaterial {
 	m := componentMaterial{
 		Name: c.Name, Type: c.Type, Source: c.Source, Chart: c.Chart, Version: c.Version,
 		Tag: c.Tag, Path: c.Path, Namespace: c.Namespace, Dependencies: sortedSet(c.DependencyRefs),
-		ExpectedResources: slices.SortedFunc(slices.Values(c.ExpectedResources), func(a, b ExpectedResource) int {
+		ExpectedResources: slices.Compact(slices.SortedFunc(slices.Values(c.ExpectedResources), func(a, b ExpectedResource) int {
 			return cmp.Or(strings.Compare(a.Kind, b.Kind), strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
-		}),
+		})),
 		Values: c.Values, PreManifests: texts(c.PreManifests), Manifests: texts(c.Manifests),
 	}
 	if h := c.Health; h != nil && !c.HealthBorrowed && len(h.Workloads)+len(h.CRDs)+len(h.Resources) > 0 {

@@ -158,7 +158,7 @@ type WorkloadRule struct {
 	// Name is what reports call the workload: its name in a usual install. Nothing is matched by it.
 	Name   string            `yaml:"name" json:"name"`
 	Kind   string            `yaml:"kind" json:"kind"` // Deployment, DaemonSet or StatefulSet
-	Labels map[string]string `yaml:"labels" json:"labels"`
+	Labels map[string]string `yaml:"labels,omitempty" json:"labels,omitempty"`
 	// Image tells apart workloads whose labels are alike: one container's repository must end in it.
 	Image string `yaml:"image,omitempty" json:"image,omitempty"`
 	// Optional lets the workload be absent. One that is there is still judged.

@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -77,6 +78,10 @@ func (r *Recipe) orderComponents(doc document) error {
 	for _, c := range r.Components {
 		if err := cmp.Or(checkName("component", c.Name), c.Health.validate()); err != nil {
 			return doc.at("componentRefs", c.Name).errorf("%v", err)
+		}
+		// A merge key can bring in values that parseResult did not see.
+		if _, err := json.Marshal(c.Values); err != nil {
+			return doc.at("componentRefs", c.Name).errorf("the values of %s are not JSON, as a chart needs: %v", c.Name, err)
 		}
 		for _, dependency := range c.DependencyRefs {
 			if r.Component(dependency) == nil {

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"math"
 	"path"
-	"strconv"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -52,6 +52,8 @@ func retag(node *yaml.Node, key string) error {
 	return nil
 }
 
+var endsInZero = regexp.MustCompile(`^\d+\.\d*0$`)
+
 func retagScalar(node *yaml.Node, key string) error {
 	switch node.Tag {
 	case "!!timestamp", "!!binary":
@@ -63,7 +65,7 @@ func retagScalar(node *yaml.Node, key string) error {
 		}
 		// Nobody who writes the version 24.10 means 24.1.
 		key = strings.ToLower(key)
-		if (strings.HasSuffix(key, "version") || strings.HasSuffix(key, "tag")) && strconv.FormatFloat(f, 'f', -1, 64) != node.Value {
+		if (strings.HasSuffix(key, "version") || strings.HasSuffix(key, "tag")) && endsInZero.MatchString(node.Value) {
 			node.Tag = "!!str"
 		}
 	case "!!str":
