@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
-	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
 	"github.com/aicr-toolkit/aicr/pkg/internal/install"
 	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
@@ -58,7 +57,7 @@ components with their pins and effective values, its constraints and its checks.
 	flags := cmd.Flags()
 	flags.IntVar(&o.query.Nodes, "nodes", 0, "the number of GPU nodes, for a catalog that has overlays by size")
 	flags.StringVarP(&o.snapshot, "snapshot", "s", "", "take the service, accelerator and OS from the snapshot `FILE`")
-	flags.StringVarP(&o.output, "output", "o", "", "write the recipe to `FILE`")
+	outputFlag(cmd, &o.output)
 	flags.StringVar(&o.valuesDir, "values-dir", "", "write each component's values, and the commands that install them, to `DIR`")
 	_ = cmd.MarkFlagDirname("values-dir")
 	formatFlag(cmd, &o.format, "yaml", "json")
@@ -102,10 +101,8 @@ func (f *catalogFlags) criteriaFlags(cmd *cobra.Command, query *recipe.Criteria)
 }
 
 func (a *app) runRecipe(o *recipeOptions) error {
-	if o.output != "" && o.output != "-" {
-		if err := atomicfile.Check(o.output); err != nil {
-			return err
-		}
+	if err := checkOutput(o.output); err != nil {
+		return err
 	}
 	r, err := a.resolveRecipe(o)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -114,6 +115,9 @@ func (d *differ) component(name string, from, to *Component) {
 		return
 	}
 	a, b := from.material(), to.material()
+	if reflect.DeepEqual(a, b) { // as most are
+		return
+	}
 	d.text(name+" type", a.Type, b.Type)
 	d.text(name+" source", a.Source, b.Source)
 	d.text(name+" chart", a.Chart, b.Chart)

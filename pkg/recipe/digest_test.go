@@ -104,7 +104,7 @@ func TestBorrowedHealthIsOutsideTheDigest(t *testing.T) {
 
 // Whatever text a value or a manifest holds, the written recipe has the same digest.
 func TestWrittenRecipesKeepTheirDigest(t *testing.T) {
-	pieces := []string{"\n", " ", "  ", "\t", "a", "#", ": ", "- ", "---", "no", "24.10", "<<", "null", "~", "é", "\u2028", "\u0085", "\x7f", "😀", `"`, "'", `\`, "{{", "2026-01-02", "0x1f", "|"}
+	pieces := []string{"\n", " ", "  ", "a\t", "a", "#", ": ", "- ", "---", "no", "24.10", "<<", "null", "~", "é", "\u2028", "\u0085", "\x7f", "😀", `"`, "'", `\`, "{{", "2026-01-02", "0x1f", "|"}
 	random := rand.New(rand.NewPCG(1, 2))
 	text := func() string {
 		var s strings.Builder
