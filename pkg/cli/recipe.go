@@ -21,7 +21,7 @@ func (a *app) addRecipeCommands(root, evidence *cobra.Command) {
 	criteria := group("criteria", "List the criteria that the catalog serves", "  aicr criteria list")
 	criteria.AddCommand(a.recipeListCommand())
 	root.AddCommand(resolve, criteria)
-	evidence.AddCommand(a.digestCommand())
+	evidence.AddCommand(a.digestCommand(), a.gateCommand(), a.evidenceListCommand())
 }
 
 type recipeOptions struct {

@@ -23,6 +23,14 @@ type Finding struct {
 	Message  string `json:"message"`
 }
 
+// String gives the place and the message, as a compiler would.
+func (f Finding) String() string {
+	if f.File == "" {
+		return f.Message
+	}
+	return yamldoc.Errorf(f.File, f.Line, "%s", f.Message).Error()
+}
+
 // Findings splits an error from opening a catalog or resolving a recipe by file and line.
 func Findings(err error) []Finding {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {

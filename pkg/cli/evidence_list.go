@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/internal/gate"
+	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+)
+
+type listFlags struct {
+	catalog                          catalogFlags
+	transport                        transportFlags
+	pointers, policy, format, output string
+}
+
+func (a *app) evidenceListCommand() *cobra.Command {
+	var f listFlags
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List every leaf with the state, age and signer of its evidence",
+		Long: `Verify the pointer of every leaf. Evidence is fresh if it is trusted, passed and
+is for the recipe as it stands, and stale if it passed for another version of it.
+Any other state says why it does not count. The exit code is 0 whatever they are.
+
+The catalog is the folder recipes if there is one here, else the embedded one.`,
+		Example: "  aicr evidence list\n  aicr evidence list --format html -o coverage.html",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runEvidenceList(cmd, &f) },
+	}
+	f.catalog.register(cmd)
+	cmd.Flags().StringVar(&f.pointers, "pointer-dir", "", "the pointers' `DIR` (default: evidence)")
+	cmd.Flags().StringVar(&f.policy, "policy", "", "the policy `FILE` (default: policy.yaml among the pointers)")
+	formatFlag(cmd, &f.format, "text", "json", "html")
+	outputFlag(cmd, &f.output)
+	f.transport.register(cmd)
+	return cmd
+}
+
+func (a *app) runEvidenceList(cmd *cobra.Command, f *listFlags) error {
+	if f.pointers != "" && !exists(f.pointers) {
+		return fmt.Errorf("there is no folder %s; name the one that holds the pointers", f.pointers)
+	}
+	if err := checkOutput(f.output); err != nil {
+		return err
+	}
+	if f.catalog.catalog == "" && f.catalog.data == "" && exists(filepath.Join(defaultCatalogDir, "registry.yaml")) {
+		f.catalog.around = defaultCatalogDir
+	}
+	c, err := f.catalog.open()
+	if err != nil {
+		return err
+	}
+	pointerDir, catalogDir := cmp.Or(f.pointers, defaultEvidenceDir), cmp.Or(f.catalog.data, f.catalog.catalog, defaultCatalogDir)
+	policy, err := a.findPolicy(f.policy, gate.PolicyFiles(pointerDir, catalogDir))
+	if err != nil {
+		return err
+	}
+	verifier, err := checkedVerifier(&f.transport, policy)
+	if err != nil {
+		return err
+	}
+	var folders []gate.Folder
+	for _, dir := range slices.CompactFunc([]string{pointerDir, filepath.Join(catalogDir, "evidence")}, sameFile) {
+		folders = append(folders, gate.Folder{Name: filepath.ToSlash(dir), FS: os.DirFS(dir)})
+	}
+	coverage, err := gate.Cover(cmd.Context(), c, folders, verifier)
+	if cmd.Context().Err() != nil {
+		return exit(exitNoVerdict, errors.New("interrupted"))
+	} else if err != nil {
+		return err
+	}
+	switch f.format {
+	case "json":
+		return a.outputJSON(f.output, coverage)
+	case "html":
+		page, err := coverage.HTML()
+		if err != nil {
+			return err
+		}
+		return a.output(f.output, page)
+	}
+	return a.output(f.output, coverage.Text())
+}
+
+// findPolicy reads the named policy, else the first of the usual ones that there is.
+func (a *app) findPolicy(named string, usual []string) (*evidence.Policy, error) {
+	if i := slices.IndexFunc(usual, exists); named == "" && i >= 0 {
+		named = usual[i]
+	} else if named == "" {
+		a.notef("There is no %s, so no signer is trusted.", usual[0])
+		return &evidence.Policy{}, nil
+	}
+	data, err := yamldoc.ReadFile(named, yamldoc.MaxSize)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the policy: %w", err)
+	}
+	return evidence.ParsePolicy(named, data)
+}
