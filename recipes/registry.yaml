@@ -67,6 +67,8 @@ components:
       defaultRepository: https://charts.jetstack.io
       defaultVersion: v1.20.2
       defaultNamespace: cert-manager
+    onDemandImages:
+      - quay.io/jetstack/cert-manager-acmesolver
     health:
       workloads:
         - name: cert-manager
@@ -123,6 +125,12 @@ components:
       nvcr.io/nvidia/driver: "{tag}-{os}"
       nvcr.io/nvidia/cloud-native/gdrdrv: "{tag}-{os}"
       nvcr.io/nvidia/cloud-native/nvidia-fs: "{tag}-{os}"
+    onDemandImages:
+      - nvcr.io/nvidia/cloud-native/k8s-cc-manager
+      - nvcr.io/nvidia/cloud-native/k8s-driver-manager
+      - nvcr.io/nvidia/cloud-native/nvidia-sandbox-device-plugin
+      - nvcr.io/nvidia/cloud-native/vgpu-device-manager
+      - nvcr.io/nvidia/kubevirt-gpu-device-plugin
     health:
       workloads:
         - name: gpu-operator
@@ -190,6 +198,8 @@ components:
       defaultNamespace: grove-system
     imageTags:
       ghcr.io/ai-dynamo/grove/grove-initc: "{version}"
+    onDemandImages:
+      - ghcr.io/ai-dynamo/grove/grove-initc
     health:
       workloads:
         - name: grove-operator
@@ -217,6 +227,10 @@ components:
       defaultRepository: oci://ghcr.io/kai-scheduler/kai-scheduler
       defaultVersion: v0.16.7
       defaultNamespace: kai-scheduler
+    onDemandImages:
+      - ghcr.io/kai-scheduler/kai-scheduler/numa-placement-exporter
+      - ghcr.io/kai-scheduler/kai-scheduler/resourcereservation
+      - ghcr.io/kai-scheduler/kai-scheduler/scalingpod
     health:
       workloads:
         - {name: kai-operator, kind: Deployment, labels: {app: kai-operator}}
@@ -237,6 +251,8 @@ components:
       defaultRepository: https://prometheus-community.github.io/helm-charts
       defaultVersion: 84.4.0
       defaultNamespace: monitoring
+    onDemandImages:
+      - quay.io/thanos/thanos
     health:
       workloads:
         - name: kube-prometheus-stack-operator
@@ -268,6 +284,8 @@ components:
       defaultRepository: oci://ghcr.io/kubeflow/charts
       defaultVersion: 2.2.0
       defaultNamespace: kubeflow
+    onDemandImages:
+      - docker.io/pytorch/pytorch
     health:
       workloads:
         - name: kubeflow-trainer-controller-manager
@@ -354,6 +372,9 @@ components:
   - name: nodewright-customizations
     helm:
       defaultNamespace: skyhook
+    onDemandImages:
+      - ghcr.io/nvidia/nodewright-packages/nvidia-tuned
+      - ghcr.io/nvidia/nodewright-packages/nvidia-tuning-gke
     health:
       resources:
         - type: skyhooks.skyhook.nvidia.com
@@ -367,6 +388,9 @@ components:
       defaultChart: skyhook-operator
       defaultVersion: v0.15.1
       defaultNamespace: skyhook
+    onDemandImages:
+      - nvcr.io/nvidia/skyhook/agent
+      - registry.k8s.io/pause
     health:
       workloads:
         # The other labels carry the chart's name, which later versions change.

@@ -12,8 +12,8 @@ fingerprint:
   gpuNodes: 4
   simulated: true
 metadata:
-  capturedAt: 2026-12-25T13:13:54Z
-  clusterUID: f98a1e49-1e3c-40e2-85ac-32b4f7eee4f9
+  capturedAt: 2026-12-25T13:20:56Z
+  clusterUID: c15ff663-489e-4f50-b02b-5fd3ff7b7f5b
 server:
   version: v1.34.3
   platform: linux/amd64
@@ -92,11 +92,11 @@ nodes:
       - name: hushcorp-cpu-0
         labels: {kubernetes.io/hostname: hushcorp-cpu-0}
         allocatable: {cpu: 192000, memory: 2199023255552, pods: 110}
-        used: {cpu: 190, memory: 637534208, pods: 19}
+        used: {cpu: 160, memory: 536870912, pods: 16}
       - name: hushcorp-cpu-1
         labels: {kubernetes.io/hostname: hushcorp-cpu-1}
         allocatable: {cpu: 192000, memory: 2199023255552, pods: 110}
-        used: {cpu: 160, memory: 536870912, pods: 16}
+        used: {cpu: 190, memory: 637534208, pods: 19}
 namespaces:
   cert-manager: Active
   default: Active
@@ -1012,11 +1012,43 @@ lists:
   clusterpolicies.nvidia.com:
     state: listed
     kept:
+      - spec
+      - spec.cdi.enabled
+      - spec.dcgm.enabled
+      - spec.driver.enabled
+      - spec.driver.kernelModuleConfig.name
+      - spec.driver.rdma.enabled
+      - spec.gdrcopy.enabled
+      - spec.hostPaths.driverInstallDir
+      - spec.migManager.enabled
+      - spec.toolkit.enabled
+      - spec.toolkit.installDir
       - status.conditions.Ready.reason
       - status.state
     objects:
       - name: cluster-policy
         fields:
+          spec.cdi.enabled: "true"
+          spec.dcgm.enabled: "false"
+          spec.dcgm.version: 4.5.2-1-ubuntu22.04
+          spec.dcgmExporter.enabled: "true"
+          spec.dcgmExporter.version: 4.5.3-4.8.2-distroless
+          spec.devicePlugin.enabled: "true"
+          spec.devicePlugin.version: v0.19.2
+          spec.driver.enabled: "false"
+          spec.driver.rdma.enabled: "false"
+          spec.driver.version: 580.126.20
+          spec.gdrcopy.enabled: "true"
+          spec.gds.enabled: "false"
+          spec.gfd.enabled: "true"
+          spec.gfd.version: v0.19.2
+          spec.mig.strategy: single
+          spec.migManager.enabled: "true"
+          spec.migManager.version: v0.14.2
+          spec.nfd.enabled: "false"
+          spec.sandboxWorkloads.enabled: "false"
+          spec.toolkit.enabled: "false"
+          spec.toolkit.version: v1.19.1
           status.conditions.Ready.reason: Reconciled
           status.state: ready
   daemonsets.apps:

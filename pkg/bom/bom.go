@@ -39,6 +39,7 @@ const (
 	OtherTag   State = "other-tag"
 	Unexpected State = "unexpected"
 	NotRunning State = "not-running"
+	Idle       State = "idle" // a hook or an on-demand image that does not run now
 )
 
 // Image is an image that is expected, that runs, or both.
@@ -47,9 +48,9 @@ type Image struct {
 	Ref   string
 	State State
 	// Expected is the lock's reference, and Digest what it resolved to. Both are
-	// empty for an unexpected image.
+	// empty for an image that is like none in the lock.
 	Expected, Digest string
-	// Use is pod, operand or hook, or disabled for one that runs all the same.
+	// Use is pod, operand, on-demand or hook, or disabled for one that runs all the same.
 	Use string
 	// Incomplete marks a Ref that lacks its tag, or the end of it.
 	Incomplete bool
@@ -79,8 +80,10 @@ func New(r *recipe.Recipe, s *snapshot.Snapshot, mirrors ...Mirror) *BOM {
 				continue
 			}
 			image := Image{Ref: want.Ref, Expected: want.Ref, Digest: want.Digest, Use: want.Use, Incomplete: want.Incomplete}
-			if b.Observed {
+			if b.Observed && mustRun(want) {
 				image.State = NotRunning
+			} else if b.Observed {
+				image.State = Idle
 			}
 			images = append(images, image)
 		}
@@ -144,7 +147,7 @@ func judge(expected []recipe.Image, ref string, mirrors []Mirror) Image {
 	case !known:
 		return Image{Ref: ref, State: Unexpected}
 	case m.Copied:
-		return Image{Ref: ref, State: Unexpected, CopyOf: imageref.Parse(m.Ref).Repository()}
+		return Image{Ref: ref, State: Unexpected, Expected: m.Ref, Use: m.Use, CopyOf: imageref.Parse(m.Ref).Repository()}
 	case m.Use == imagelock.Disabled:
 		return Image{Ref: ref, State: Unexpected, Use: m.Use}
 	}

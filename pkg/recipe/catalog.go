@@ -163,6 +163,16 @@ func (c *Catalog) ImageTags() map[string]string {
 	return tags
 }
 
+// OnDemandImages lists the repositories that an operator starts only when
+// something asks for them, so that a healthy cluster need not run them.
+func (c *Catalog) OnDemandImages() []string {
+	var repositories []string
+	for _, name := range slices.Sorted(maps.Keys(c.registry)) {
+		repositories = append(repositories, c.registry[name].OnDemandImages...)
+	}
+	return repositories
+}
+
 // unknown words a reference to a name that is not among known.
 func unknown[T any](what, name string, known map[string]T) string {
 	if near := nearest.Name(name, slices.Sorted(maps.Keys(known))); near != "" {

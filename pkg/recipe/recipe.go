@@ -138,7 +138,7 @@ type ExpectedResource struct {
 // Image is a container image that a component may run.
 type Image struct {
 	Ref    string `yaml:"ref" json:"ref"`
-	Use    string `yaml:"use" json:"use"` // pod, hook, operand or disabled
+	Use    string `yaml:"use" json:"use"` // pod, operand, on-demand, hook or disabled
 	Digest string `yaml:"digest,omitempty" json:"digest,omitempty"`
 	// Incomplete marks a reference without a tag, or with one that an operator completes.
 	Incomplete bool `yaml:"incomplete,omitempty" json:"incomplete,omitempty"`

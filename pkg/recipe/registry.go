@@ -28,7 +28,8 @@ type registryEntry struct {
 		Path   string `yaml:"defaultPath"`
 		Tag    string `yaml:"defaultTag"`
 	} `yaml:"kustomize"`
-	ImageTags map[string]string `yaml:"imageTags"`
+	ImageTags      map[string]string `yaml:"imageTags"`
+	OnDemandImages []string          `yaml:"onDemandImages"`
 
 	health *Health
 	at     place

@@ -30,9 +30,10 @@ func (t Tags) Complete(image, version, system string) (completed string, incompl
 	return ref.String(), false
 }
 
-// Attach sets Images and ImagesFrom on each component of r that has none.
-func (l *Lock) Attach(r *recipe.Recipe, tags Tags) {
-	system := systemOf(r)
+// Attach sets Images and ImagesFrom on each component of r that has none,
+// with what the catalog says of single repositories.
+func (l *Lock) Attach(r *recipe.Recipe, catalog *recipe.Catalog) {
+	system, tags, onDemand := systemOf(r), Tags(catalog.ImageTags()), catalog.OnDemandImages()
 	for i := range r.Components {
 		c := &r.Components[i]
 		if c.ImagesFrom != "" && c.ImagesFrom != Unknown {
@@ -41,6 +42,9 @@ func (l *Lock) Attach(r *recipe.Recipe, tags Tags) {
 		images, from := l.imagesOf(c)
 		for i, image := range images {
 			ref := imageref.Parse(image.Ref)
+			if image.Use == Operand && slices.Contains(onDemand, ref.Repository()) {
+				images[i].Use = OnDemand
+			}
 			if images[i].Ref = ref.String(); image.Incomplete || ref.Tag == "" && ref.Digest == "" {
 				images[i].Ref, _ = tags.Complete(ref.String(), c.Version, system)
 				images[i].Incomplete = images[i].Ref == ref.String()

@@ -39,11 +39,12 @@ const (
 const (
 	Pod      = "pod"
 	Operand  = "operand"
+	OnDemand = "on-demand" // an operand that a healthy cluster need not run
 	Hook     = "hook"
 	Disabled = "disabled"
 )
 
-var uses = []string{Pod, Operand, Hook, Disabled}
+var uses = []string{Pod, Operand, OnDemand, Hook, Disabled}
 
 // Lock is the content of the file.
 type Lock struct {
@@ -226,4 +227,18 @@ func (l *Lock) DigestOf(ref string) string {
 		}
 	}
 	return ""
+}
+
+// Differences names the charts and manifests whose entries differ between two locks.
+func (l *Lock) Differences(other *Lock) []string {
+	var names []string
+	for _, pair := range [][2]*Lock{{l, other}, {other, l}} {
+		for _, e := range pair[0].Entries {
+			if twin := pair[1].Find(e.Key); twin == nil || twin.From != e.From || !slices.Equal(twin.Images, e.Images) {
+				names = append(names, e.String())
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -81,7 +81,7 @@ func TestExtract(t *testing.T) {
 			resource("{global: {hub: r.io/mesh, tag: 1.2.0, proxy: {image: proxyv2}}}"), []string{"operand r.io/mesh/proxyv2:1.2.0"},
 		},
 		"a ConfigMap's example": {"kind: ConfigMap\ndata: {_example: 'image: r.io/x:1'}", nil},
-		"a map of images": {resource("{images: {proxy: 'envoy:v1'}}"), []string{"operand docker.io/library/envoy:v1"}},
+		"a map of images":       {resource("{images: {proxy: 'envoy:v1'}}"), []string{"operand docker.io/library/envoy:v1"}},
 		"a switch governs what is below it": {
 			resource("{a: {enabled: false, b: {enabled: true, image: 'r.io/b:1'}}, c: {image: 'r.io/c:1', service: {enabled: false}}}"),
 			[]string{"disabled r.io/b:1", "operand r.io/c:1"},

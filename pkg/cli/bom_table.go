@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/bom"
+	"github.com/aicr-toolkit/aicr/pkg/internal/imagelock"
+	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+func stateWords(state bom.State) string {
+	if state == bom.OtherTag {
+		return "another tag"
+	}
+	return strings.ReplaceAll(string(state), "-", " ")
+}
+
+// bomTable gives each image a row under its component. References are too long
+// for a column beside them, so remarks go below.
+func bomTable(b *bom.BOM) []byte {
+	var out strings.Builder
+	states, distinct := map[bom.State]int{}, map[string]bool{}
+	for _, c := range b.Components {
+		out.WriteString(safetext.Wrap("", fmt.Sprintf("%s %s (%s)", c.Name, c.Version, c.From)))
+		for _, image := range c.Images {
+			states[image.State]++
+			distinct[image.Ref] = true
+			lead := fmt.Sprintf("  %-10s", safetext.Terminal(image.Use))
+			if image.State == bom.Idle {
+				lead = fmt.Sprintf("%-14s", lead)
+			} else if b.Observed {
+				lead = fmt.Sprintf("  %-12s", stateWords(image.State))
+			}
+			name, _, _ := strings.Cut(image.Ref, "@")
+			for _, line := range append([]string{name}, remarksOn(image)...) {
+				out.WriteString(safetext.Wrap(lead, line))
+				lead = strings.Repeat(" ", len(lead))
+			}
+		}
+	}
+	fmt.Fprintf(&out, "\n%d in all", len(distinct))
+	if b.Observed {
+		for _, state := range []bom.State{bom.AsExpected, bom.OtherTag, bom.Unexpected, bom.NotRunning} {
+			fmt.Fprintf(&out, ", %d %s", states[state], stateWords(state))
+		}
+	}
+	return []byte(out.String() + "\n")
+}
+
+func remarksOn(image bom.Image) []string {
+	var remarks []string
+	ref, expected := imageref.Parse(image.Ref), imageref.Parse(image.Expected)
+	if digest := cmp.Or(ref.Digest, image.Digest); digest != "" {
+		remarks = append(remarks, "- pinned to "+shortSum(digest))
+	}
+	switch {
+	case image.Incomplete:
+		remarks = append(remarks, "- incomplete: its operator adds to the tag")
+	case image.State == bom.OtherTag:
+		remarks = append(remarks, "- expected "+expected.Tag+" "+shortSum(expected.Digest))
+	case image.CopyOf != "":
+		remarks = append(remarks, "- a mirror's copy? "+mirrorHint(ref, imageref.Parse(image.CopyOf)))
+	case image.Use == imagelock.Disabled:
+		remarks = append(remarks, "- switched off in the recipe")
+	}
+	var builds []string
+	for _, build := range image.Running {
+		if build.Digest != "" {
+			builds = append(builds, fmt.Sprintf("%s (pods: %d)", shortSum(build.Digest), build.Pods))
+		}
+	}
+	if len(builds) > 1 {
+		remarks = append(remarks, fmt.Sprintf("- one tag, %d digests: %s", len(builds), strings.Join(builds, ", ")))
+	}
+	return remarks
+}
+
+func mirrorHint(copied, origin imageref.Ref) string {
+	if copied.Registry == snapshot.MaskedRegistry {
+		return "Its registry is masked"
+	}
+	to := strings.TrimSuffix(copied.Repository(), "/"+origin.Path)
+	return "Pass --mirror " + safetext.Shell(origin.Registry+"="+to)
+}
+
+func shortSum(digest string) string { return digest[:min(len(digest), len("sha256:")+12)] }
