@@ -1,0 +1,57 @@
+package nccl
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// report is the part of a -J file that we read. The file also holds the run's whole environment.
+type report struct {
+	Args   []string
+	Config struct {
+		Devices []struct {
+			Rank     int
+			Hostname string
+			Model    string `json:"device_info"`
+		}
+	}
+	Results []struct {
+		Size       int64
+		OutOfPlace *half `json:"out_of_place"`
+		InPlace    *half `json:"in_place"`
+	}
+	OutOfBounds *struct{ Count int }        `json:"out_of_bounds"`
+	Average     struct{ Bandwidth float64 } `json:"average_bus_bandwidth"`
+}
+
+type half struct {
+	BusBandwidth float64  `json:"bus_bw"`
+	Wrong        *float64 `json:"nwrong"`
+}
+
+func (h *half) wrong() bool { return h.Wrong != nil && *h.Wrong > 0 }
+
+func (r *reader) report(data []byte) error {
+	var file report
+	if err := json.Unmarshal(data, &file); err != nil {
+		return fmt.Errorf("it is not the JSON that all_reduce_perf -J writes: %w", err)
+	}
+	if len(file.Args) > 0 {
+		r.program(file.Args[0])
+	}
+	for _, d := range file.Config.Devices {
+		r.device(d.Rank, d.Hostname, d.Model)
+	}
+	for _, result := range file.Results {
+		r.begun = max(r.begun, result.Size)
+		if out, in := result.OutOfPlace, result.InPlace; out != nil && in != nil && min(out.BusBandwidth, in.BusBandwidth) >= 0 {
+			r.add(row{
+				bytes: result.Size, busbw: [2]float64{out.BusBandwidth, in.BusBandwidth},
+				unchecked: out.Wrong == nil, wrong: out.wrong() || in.wrong(),
+			})
+		}
+	}
+	r.run.Average, r.run.CutShort = file.Average.Bandwidth, file.OutOfBounds == nil
+	r.run.Wrong = r.run.Wrong || file.OutOfBounds != nil && file.OutOfBounds.Count > 0
+	return nil
+}
