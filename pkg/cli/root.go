@@ -90,6 +90,7 @@ func Command() *cobra.Command {
 	a.addEvidenceCommands(root, evidence)
 	a.addBOMCommands(root)
 	a.addProbeCommands(root)
+	root.AddCommand(a.completionCommand())
 	return root
 }
 
@@ -111,6 +112,30 @@ func group(use, short, example string) *cobra.Command {
 			}
 			cmd.SetOut(cmd.ErrOrStderr())
 			return errors.Join(cmd.Help(), exit(exitUsage, nil))
+		},
+	}
+}
+
+// completionCommand stands in for Cobra's, whose help has no example.
+func (a *app) completionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "completion bash|zsh|fish|powershell", Short: "Print a shell's completion script",
+		Example: `  source <(aicr completion bash)
+  aicr completion zsh > "${fpath[1]}/_aicr"
+  aicr completion fish > ~/.config/fish/completions/aicr.fish`,
+		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch root := cmd.Root(); strings.Join(args, " ") {
+			case "bash":
+				return root.GenBashCompletionV2(a.stdout, true)
+			case "zsh":
+				return root.GenZshCompletion(a.stdout)
+			case "fish":
+				return root.GenFishCompletion(a.stdout, true)
+			case "powershell":
+				return root.GenPowerShellCompletionWithDesc(a.stdout)
+			}
+			return errors.New("name a shell: " + strings.Join(cmd.ValidArgs, ", "))
 		},
 	}
 }

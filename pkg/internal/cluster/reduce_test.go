@@ -1,0 +1,69 @@
+package cluster
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+func object[T any](t *testing.T, text string) *T {
+	t.Helper()
+	v := new(T)
+	require.NoError(t, yaml.UnmarshalStrict([]byte(text), v))
+	return v
+}
+
+func TestPodsAreTalliedByWorkloadAndByNode(t *testing.T) {
+	var tally podTally
+	for _, status := range []string{
+		"{phase: Running, containerStatuses: [{name: c, imageID: 'docker-pullable://a/b@sha256:1'}]}",
+		"{phase: Running, containerStatuses: [{name: c, imageID: 'docker.io/a/b@sha256:1'}]}",
+		"{phase: Pending, containerStatuses: [{name: c, imageID: 'sha256:2', state: {waiting: {reason: ErrImagePull}}}]}",
+		"{phase: Succeeded}",
+	} {
+		data, err := object[corev1.Pod](t, `
+metadata:
+  namespace: ns
+  labels: {pod-template-hash: abc}
+  ownerReferences: [{kind: ReplicaSet, name: web-abc, controller: true}]
+spec:
+  nodeName: node
+  containers: [{name: c, image: "a/b:1", resources: {requests: {cpu: 250m, nvidia.com/gpu: 1}}}]
+status: `+status).Marshal()
+		require.NoError(t, err)
+		require.NoError(t, tally.add(data))
+	}
+	assert.Equal(t, snapshot.Resources{"cpu": 750, "nvidia.com/gpu": 3, "pods": 3}, tally.used["node"])
+	assert.Equal(t, []snapshot.PodGroup{
+		{Count: 1, Phase: "Pending", Problem: "ErrImagePull", Containers: []snapshot.Container{{Image: "a/b:1"}}},
+		{Count: 2, Phase: "Running", Containers: []snapshot.Container{{Image: "a/b:1", Digest: "sha256:1"}}},
+	}, tally.of(&snapshot.Workload{Kind: "Deployment", Namespace: "ns", Name: "web"}))
+}
+
+func TestOldPodsCountUnlessTheyAreReplacedByHand(t *testing.T) {
+	var all []snapshot.Workload
+	for _, strategy := range []string{"RollingUpdate", "OnDelete"} {
+		addDaemonSet(&all, object[appsv1.DaemonSet](t, `{spec: {updateStrategy: {type: `+strategy+`}},
+  status: {desiredNumberScheduled: 4, currentNumberScheduled: 4, numberReady: 4, updatedNumberScheduled: 1}}`))
+	}
+	assert.Equal(t, []int{3, 0}, []int{all[0].Outdated, all[1].Outdated})
+}
+
+func TestOnlyTheFlagsThatChecksReadAreKept(t *testing.T) {
+	pod := object[corev1.PodSpec](t, `containers:
+  - {name: a, command: [run, --token=secret, -batch-scheduler, volcano], args: [--enable-batch-scheduler, --config=/secret, config]}`)
+	assert.Equal(t, map[string]string{"batch-scheduler": "volcano", "enable-batch-scheduler": "true", "config": "true"}, flags(pod))
+}
+
+func TestSplitProtobufRefusesOtherAnswers(t *testing.T) {
+	for _, page := range []string{"", "<html>", "k8s\x00", "k8s\x00\x12\x05\x12\x09a"} {
+		_, _, err := splitProtobuf([]byte(page))
+		assert.Error(t, err, page)
+	}
+}
