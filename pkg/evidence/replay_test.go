@@ -1,0 +1,243 @@
+package evidence
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/aicr-toolkit/aicr/pkg/check"
+	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/report"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+func claimOf(p *Predicate, name string) *CheckClaim {
+	return &p.Checks[slices.IndexFunc(p.Checks, func(c CheckClaim) bool { return c.Name == name })]
+}
+
+// claimPassed makes the predicate and the CTRF say what a healthy run's do.
+func claimPassed(files oci.Files, p *Predicate) {
+	healthy := build()
+	p.Verdict, p.Checks = healthy.predicate.Verdict, healthy.predicate.Checks
+	for _, phase := range []string{"deployment", "conformance"} {
+		files[ctrfFile(phase)] = healthy.File(ctrfFile(phase))
+	}
+}
+
+func TestReplayCatchesATrustedSignersEdits(t *testing.T) {
+	key := newKey()
+	narrowed := func(run *Run) {
+		run.Snapshot.Metadata.NodeSelector, run.Snapshot.Metadata.LeftOut = map[string]string{"a": "b"}, 3
+	}
+	for name, tt := range map[string]struct {
+		from   *Bundle
+		edit   func(oci.Files, *Predicate)
+		reason string
+	}{
+		"a failure, everywhere": {build(broken), claimPassed, "claims that expected-resources is passed, but on replay it is failed"},
+		"the verdict alone":     {build(broken), func(_ oci.Files, p *Predicate) { p.Verdict = check.VerdictPassed }, `"verdict"`},
+		"the CTRF alone": {build(broken), func(f oci.Files, _ *Predicate) {
+			replaceIn(f, ctrfFile("conformance"), `tatus": "failed"`, `tatus": "passed"`)
+		}, "ctrf/conformance.json"},
+		"the CTRF's summary": {build(broken), func(f oci.Files, _ *Predicate) {
+			replaceIn(f, ctrfFile("conformance"), `"failed": 1`, `"failed": 0`)
+		}, "ctrf/conformance.json"},
+		"a CTRF removed": {build(broken), func(f oci.Files, _ *Predicate) { delete(f, ctrfFile("conformance")) }, "ctrf/conformance.json"},
+		"a CTRF added": {build(), func(f oci.Files, _ *Predicate) {
+			f[ctrfFile("performance")] = f[ctrfFile("conformance")]
+		}, "ctrf/performance.json is no part"},
+		"a check dropped": {build(broken), func(_ oci.Files, p *Predicate) { p.Checks = p.Checks[:len(p.Checks)-1] }, "has the check platform-health"},
+		"a check added": {build(), func(_ oci.Files, p *Predicate) {
+			p.Checks = append(p.Checks, CheckClaim{Name: "nccl-all-reduce-bw", Phase: "performance", Status: check.Passed, Revision: 1})
+		}, `"checks"`},
+		"a probe that never ran": {build(), func(_ oci.Files, p *Predicate) { claimOf(p, "check-nvidia-smi").Status = check.Passed }, "on replay it is not-run"},
+		"a failure made a warning": {build(broken), func(_ oci.Files, p *Predicate) {
+			claimOf(p, "platform-health").Severity = "warning"
+		}, `"checks"`},
+		"an unknown status": {build(), func(_ oci.Files, p *Predicate) {
+			c := claimOf(p, "platform-health")
+			c.Status, c.Revision = "fine", 99
+		}, "unknown status"},
+		"the BOM's digest": {build(), func(f oci.Files, _ *Predicate) { replaceIn(f, bomFile, "11111111", "22222222") }, bomFile},
+		"the BOM's state":  {build(), func(f oci.Files, _ *Predicate) { replaceIn(f, bomFile, "as-expected", "not-running") }, bomFile},
+		"simulated":        {build(), func(_ oci.Files, p *Predicate) { p.Method.Simulated = false }, `"method"`},
+		"narrowed":         {build(narrowed), func(_ oci.Files, p *Predicate) { p.Method.Narrowed, p.Method.GPUNodesLeftOut = false, 0 }, `"method"`},
+		"the fingerprint":  {build(), func(_ oci.Files, p *Predicate) { p.Fingerprint.GPUNodes = 512 }, `"fingerprint"`},
+		"the snapshot's own fingerprint": {build(), func(f oci.Files, _ *Predicate) {
+			replaceIn(f, snapshotFile, "accelerator: a100", "accelerator: h100")
+		}, "fingerprint in snapshot.yaml"},
+		"the capture time":  {build(), func(_ oci.Files, p *Predicate) { p.Snapshot.CapturedAt = captured.Add(time.Hour) }, `"snapshot"`},
+		"the recipe's name": {build(), func(_ oci.Files, p *Predicate) { p.Recipe.Name = "h100-eks" }, `"recipe"`},
+		"a weaker recipe under the old digest": {build(), func(f oci.Files, _ *Predicate) {
+			replaceIn(f, recipeFile, ">= 1.30", ">= 1.20")
+		}, "recipe.yaml has the digest"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := must(trusting(key).Verify(t.Context(), written(t, signed(t, forge(tt.from, tt.edit), key))))
+			assert.Nil(t, expect(t, Tampered, tt.reason, r).Predicate)
+		})
+	}
+}
+
+func TestASignatureMustSayWhatTheBundleSays(t *testing.T) {
+	key := newKey()
+	for name, tt := range map[string]struct {
+		edit   func(*statement)
+		want   Outcome
+		reason string
+	}{
+		"another predicate": {func(s *statement) { s.Predicate = build(later(time.Hour)).signed }, Tampered, "differs"},
+		"another subject":   {func(s *statement) { s.Subject[1] = newSubject("recipe:x", oci.Digest(nil)) }, Tampered, "not this bundle's"},
+		"no subject":        {func(s *statement) { s.Subject = nil }, Tampered, "other content"},
+		"another type":      {func(s *statement) { s.PredicateType = foreignV3 }, Unsigned, ""},
+		"as cosign has it":  {func(s *statement) { s.Type, s.Subject = cosignStatementType, s.Subject[:1] }, Passed, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := build()
+			s := b.statement()
+			tt.edit(&s)
+			b.add(b.parseSignature(must(key.Sign(t.Context(), must(report.Indented(s))))))
+			expect(t, tt.want, tt.reason, must(trusting(key).Verify(t.Context(), written(t, b))))
+		})
+	}
+}
+
+func TestAManifestMayHaveNoOtherField(t *testing.T) {
+	files := build(broken).files
+	replaceIn(files, manifestFile, `"verdict": "failed"`, `"verdict": "passed", "Verdict": "failed"`)
+	_, err := fromFiles(files)
+	assert.ErrorIs(t, err, ErrInvalid)
+}
+
+func TestOtherWordingIsNoTampering(t *testing.T) {
+	key := newKey()
+	b := forge(build(), func(f oci.Files, _ *Predicate) {
+		replaceIn(f, ctrfFile("conformance"), `"message": "`, `"message": "Splendid: `)
+		replaceIn(f, bomFile, `"version": 1,`, `"version": 2,`)
+	})
+	r := expect(t, Passed, "", must(trusting(key).Verify(t.Context(), written(t, signed(t, b, key)))))
+	require.Len(t, r.Warnings, 1)
+	assert.Contains(t, r.Warnings[0], "only their statuses were confirmed")
+	assert.NotContains(t, r.Contents.Report.Checks[len(r.Predicate.Checks)-1].Reason, "Splendid")
+}
+
+func TestAnUnknownRevisionIsNoPass(t *testing.T) {
+	key := newKey()
+	dir := written(t, signed(t, forge(build(broken), func(f oci.Files, p *Predicate) {
+		claimPassed(f, p)
+		claimOf(p, "expected-resources").Revision, claimOf(p, "platform-health").Revision = 99, 99
+	}), key))
+	v := trusting(key)
+	expect(t, NotReplayed, "expected-resources@99, platform-health@99", must(v.Verify(t.Context(), dir)))
+	v.Policy.AcceptRevisions = []string{"expected-resources@99", "platform-health@98"}
+	expect(t, NotReplayed, "have platform-health@99", must(v.Verify(t.Context(), dir)))
+	v.Policy.AcceptRevisions[1] = "platform-health@99"
+	assert.Len(t, expect(t, Passed, "", must(v.Verify(t.Context(), dir))).Warnings, 2)
+}
+
+func TestWhatIsOutsideTheDigestIsOurs(t *testing.T) {
+	key := newKey()
+	t.Run("expected images", func(t *testing.T) {
+		b := build(func(run *Run) {
+			const old = "registry.example/widget:0.9.0"
+			w := &run.Snapshot.Workloads[0]
+			run.Recipe.Components[0].Images[0].Ref, w.Images[0], w.Pods[0].Containers[0].Image = old, old, old
+		})
+		require.Equal(t, check.Passed, claimOf(&b.predicate, "component-versions").Status)
+		r := expect(t, NotReplayed, "component-versions holds only by", must(trusting(key).Verify(t.Context(), written(t, signed(t, b, key)))))
+		assert.Equal(t, DigestMatches, r.Freshness)
+	})
+
+	borrowing := func(rules *recipe.Health) func(*Run) {
+		return func(run *Run) {
+			run.Recipe.Components = append(run.Recipe.Components, recipe.Component{
+				Name: "cert-manager", Type: "Helm", Namespace: "widget", Health: rules, HealthBorrowed: true,
+			})
+		}
+	}
+	lax := &recipe.Health{Workloads: []recipe.WorkloadRule{{Name: "x", Kind: "Deployment", Labels: map[string]string{"a": "b"}, Optional: true}}}
+	dir := written(t, signed(t, build(borrowing(lax)), key))
+	for name, current := range map[string]*recipe.Recipe{
+		"borrowed rules, with the recipe": sampleRun(borrowing(recipe.BorrowedHealth("cert-manager"))).Recipe,
+		"borrowed rules, without it":      nil,
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := trusting(key)
+			v.Recipe = current
+			expect(t, NotReplayed, "cert-manager is missing", must(v.Verify(t.Context(), dir)))
+		})
+	}
+}
+
+func TestARecipeOfTheSignersOwnIsPointedOut(t *testing.T) {
+	key := newKey()
+	v := trusting(key)
+	v.Recipe = nil
+	b := build(func(run *Run) { run.Recipe.Metadata.Name = "a100-oke-ubuntu-training" })
+	r := must(v.Verify(t.Context(), written(t, signed(t, b, key))))
+	require.Len(t, r.Warnings, 1)
+	assert.Contains(t, r.Warnings[0], "not the embedded catalog's a100-oke-ubuntu-training")
+}
+
+func TestPolicyOnHonestRuns(t *testing.T) {
+	key := newKey()
+	asIs, noChange := func(*Run) {}, func(*Verifier) {}
+	optional := func(names ...string) func(*Verifier) { return func(v *Verifier) { v.Policy.Optional = names } }
+	maxAge := func(age string) func(*Verifier) { return func(v *Verifier) { v.Policy.MaxAge = age } }
+	revoke := func(digest string) func(*Verifier) { return func(v *Verifier) { v.Policy.Revoked = []string{digest} } }
+	narrowed := func(run *Run) {
+		run.Snapshot.Metadata.NodeSelector, run.Snapshot.Metadata.LeftOut = map[string]string{"a": "b"}, 3
+	}
+	for name, tt := range map[string]struct {
+		run    func(*Run)
+		policy func(*Verifier)
+		want   Outcome
+		reason string
+	}{
+		"healthy":                  {asIs, noChange, Passed, "a100-oke-ubuntu-example passed"},
+		"failed":                   {broken, noChange, Failed, "expected-resources, platform-health"},
+		"a failure is no optional": {broken, optional("deployment", "conformance"), Failed, ""},
+		"an error is no optional": {
+			func(run *Run) { run.Snapshot.Lists["pods"] = snapshot.List{State: snapshot.Forbidden} },
+			optional("probes", "component-versions"), Incomplete, "ended in error",
+		},
+		"probes are needed":      {asIs, optional(), Incomplete, "not run: check-nvidia-smi"},
+		"optional by name":       {asIs, optional("check-nvidia-smi"), Passed, ""},
+		"optional by phase":      {asIs, optional("deployment"), Passed, ""},
+		"a skip is not a probe":  {func(run *Run) { run.Selection.Skip = []string{"platform-health"} }, noChange, Incomplete, "not run: platform-health"},
+		"nothing was asked for":  {func(run *Run) { run.Selection.Phases = []string{"performance"} }, optional("deployment", "conformance"), Incomplete, "none of the recipe's checks"},
+		"wrong hardware":         {func(run *Run) { run.Snapshot.Nodes[0].Labels["nvidia.com/gpu.product"] = "NVIDIA-H100-80GB-HBM3" }, noChange, WrongHardware, "h100, not a100"},
+		"simulated":              {asIs, func(v *Verifier) { v.Policy.AllowSimulated = false }, Simulated, ""},
+		"one pool":               {narrowed, noChange, Passed, ""},
+		"one pool, refused":      {narrowed, func(v *Verifier) { v.Policy.RefuseNarrowed = true }, Refused, "3 GPU nodes were left out"},
+		"young":                  {asIs, maxAge("2d"), Passed, ""},
+		"old":                    {asIs, maxAge("23h"), Expired, "2026-03-01T12:00:00Z"},
+		"old, but bundled anew":  {func(run *Run) { run.Time = captured.Add(24 * time.Hour) }, maxAge("23h"), Expired, ""},
+		"dated in the future":    {later(1000 * time.Hour), maxAge("2d"), Expired, "in the future"},
+		"undated":                {func(run *Run) { run.Snapshot.Metadata.CapturedAt = time.Time{} }, maxAge("2d"), Expired, "no date"},
+		"revoked":                {asIs, revoke(build().Digest()), Revoked, ""},
+		"revoked, and rebundled": {func(run *Run) { run.Time = captured }, revoke(build().predicate.Snapshot.Digest), Revoked, ""},
+		"another is revoked":     {asIs, revoke(build(broken).Digest()), Passed, ""},
+		"no policy":              {asIs, func(v *Verifier) { v.Policy = nil }, Untrusted, "names anyone to trust"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := trusting(key)
+			tt.policy(&v)
+			expect(t, tt.want, tt.reason, must(v.Verify(t.Context(), written(t, signed(t, build(tt.run), key)))))
+		})
+	}
+}
+
+func TestStaleSaysWhatChanged(t *testing.T) {
+	key := newKey()
+	v := trusting(key)
+	v.Recipe.Components[0].Values["replicas"] = 3
+	r := expect(t, Stale, "validate again", must(v.Verify(t.Context(), written(t, signed(t, build(), key)))))
+	assert.Equal(t, DigestStale, r.Freshness)
+	assert.Equal(t, []string{"widget values replicas: 2 → 3"}, r.Changes)
+	assert.Equal(t, 1, r.Outcome.ExitCode())
+}
