@@ -40,7 +40,6 @@ type attester struct {
 	*attestFlags
 	app    *app
 	signer *sign.Signer // nil if the bundle stays unsigned
-	at     time.Time
 }
 
 // prepare refuses a bad reference, key or folder. It returns nil if no evidence was asked for.
@@ -60,11 +59,8 @@ func (f *attestFlags) prepare(ctx context.Context, a *app, args []string) (*atte
 	}
 	f.dir = cmp.Or(f.dir, defaultOutDir)
 	at := &attester{attestFlags: f, app: a}
-	var err error
-	if at.at, err = sourceDate(); err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(f.check(), evidence.CheckFolder(f.dir), checkPointerPath(at.pointerPath())); err != nil {
+	_, err := sourceDate()
+	if err := cmp.Or(err, f.check(), evidence.CheckFolder(f.dir), checkPointerPath(at.pointerPath())); err != nil {
 		return nil, err
 	}
 	if !f.noSign && (f.push != "" || f.namesSigner() || f.sign.SigningConfig != "") {
@@ -75,11 +71,11 @@ func (f *attestFlags) prepare(ctx context.Context, a *app, args []string) (*atte
 	return at, nil
 }
 
-// sourceDate is SOURCE_DATE_EPOCH, or zero if that is not set.
+// sourceDate is SOURCE_DATE_EPOCH, or now if that is not set.
 func sourceDate() (time.Time, error) {
 	text := os.Getenv("SOURCE_DATE_EPOCH")
 	if text == "" {
-		return time.Time{}, nil
+		return time.Now(), nil
 	}
 	seconds, err := strconv.ParseUint(text, 10, 37) // the year 6325
 	if err != nil {
@@ -91,9 +87,10 @@ func sourceDate() (time.Time, error) {
 func (at *attester) pointerPath() string { return filepath.Join(at.dir, pointerFile) }
 
 func (at *attester) attest(ctx context.Context, v *validation) error {
+	now, _ := sourceDate() // prepare has checked it
 	b, err := evidence.Build(evidence.Run{
 		Recipe: v.recipe, Snapshot: v.snapshot, Selection: v.selection, SourceDigest: v.sourceDigest,
-		Live: v.sourceDigest == "" || v.client != nil, RealNames: at.full, Time: at.at,
+		Live: v.sourceDigest == "" || v.client != nil, RealNames: at.full, Time: now,
 	})
 	if err != nil {
 		return err

@@ -146,7 +146,7 @@ func driftOf(b *bom.BOM) imageDrift {
 			switch {
 			case image.State == bom.AsExpected && len(image.Running) <= 1:
 				drift.AsExpected++
-			case image.State != bom.NotRunning || image.Use == "pod": // hooks and operands come and go
+			case image.State != bom.Idle:
 				drift.Rows = append(drift.Rows, driftRow{c.Name, image})
 			}
 		}

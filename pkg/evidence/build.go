@@ -36,6 +36,14 @@ type Run struct {
 // Build judges a run and bundles it, whatever the verdict. The same Run gives
 // the same bytes.
 func Build(run Run) (*Bundle, error) {
+	// The recipe is judged as a verifier will read it, which may be tidier than it was given.
+	recipeText, err := bom.Trim(run.Recipe, run.Snapshot).Marshal()
+	if err == nil {
+		run.Recipe, err = recipe.Parse(recipeFile, recipeText)
+	}
+	if err != nil {
+		return nil, err
+	}
 	published, results, err := check.Publish(run.Recipe, run.Snapshot, run.Selection, run.RealNames)
 	if err != nil {
 		return nil, err
@@ -53,10 +61,10 @@ func Build(run Run) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	var errs [3]error
-	files[recipeFile], errs[0] = run.Recipe.Marshal()
-	files[snapshotFile], errs[1] = published.Marshal()
-	files[bomFile], errs[2] = bom.New(run.Recipe, published).CycloneDX()
+	var errs [2]error
+	files[recipeFile] = recipeText
+	files[snapshotFile], errs[0] = published.Marshal()
+	files[bomFile], errs[1] = bom.New(run.Recipe, published).CycloneDX()
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

@@ -34,7 +34,8 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	}
 }
 
-func (o Options) transport() (*retrier, error) {
+// TLSConfig is for other clients that must trust what ours does.
+func (o Options) TLSConfig() (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: o.InsecureTLS}
 	if o.CAFile != "" {
 		pem, err := os.ReadFile(o.CAFile)
@@ -47,6 +48,14 @@ func (o Options) transport() (*retrier, error) {
 		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("%s holds no PEM certificate: give --registry-ca the CA's certificate", o.CAFile)
 		}
+	}
+	return config, nil
+}
+
+func (o Options) transport() (*retrier, error) {
+	config, err := o.TLSConfig()
+	if err != nil {
+		return nil, err
 	}
 	stall := o.Timeout
 	if stall <= 0 {
