@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/internal/install"
 	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/report"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
@@ -199,12 +198,9 @@ func (a *app) resolveDropping(c *recipe.Catalog, query, detected recipe.Criteria
 }
 
 func (a *app) outputJSON(path string, v any) error {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false) // constraints are full of ">="
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(v); err != nil {
+	data, err := report.Indented(v)
+	if err != nil {
 		return err
 	}
-	return a.output(path, out.Bytes())
+	return a.output(path, data)
 }
