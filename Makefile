@@ -3,10 +3,11 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
 
 # BASE is the commit that evidence-check compares with. RUN picks end-to-end
-# tests, and ROWS benchmark rows.
+# tests, and ROWS benchmark rows. VERSION names a release.
 BASE ?= origin/main
 RUN ?= .
 ROWS ?=
+VERSION ?= $(shell git describe --tags --always --dirty)
 
 .PHONY: build test lint demo e2e e2e-pods bench dist bom-docs bom-check evidence-check docs help
 
@@ -36,7 +37,8 @@ bench: ## Time aicr beside kubectl, oras and cosign
 	go run ./pkg/internal/bench $(ROWS)
 
 dist: ## Build the release archives, checksums and SBOM in dist/
-	go run ./pkg/internal/dist
+	rm -rf dist
+	go run ./pkg/internal/dist -version '$(VERSION)'
 
 bom-docs: ## Complete the image lock and rewrite the image list
 	go run ./cmd/aicr-bom lock

@@ -20,16 +20,13 @@ func (c *Cluster) StartKAI() error {
 	if err := c.start("scheduler", "--listen-address="+loopback(ports[0]), "--plugin-server-port="+ports[1]); err != nil {
 		return err
 	}
-	ready := []string{loopback(ports[0]) + "/metrics"}
 	for i, program := range []string{"binder", "podgrouper"} {
-		health := loopback(ports[2+i])
-		if err := c.start(program, "--metrics-bind-address=0", "--health-probe-bind-address="+health); err != nil {
+		if err := c.start(program, "--metrics-bind-address="+loopback(ports[2+i]), "--health-probe-bind-address=0"); err != nil {
 			return err
 		}
-		ready = append(ready, health+"/readyz")
 	}
-	for _, address := range ready {
-		if err := c.await(answers(http.DefaultClient, "http://"+address, http.StatusOK)); err != nil {
+	for _, port := range []string{ports[0], ports[2], ports[3]} {
+		if err := c.await(answers(http.DefaultClient, "http://"+loopback(port)+"/metrics", http.StatusOK)); err != nil {
 			return err
 		}
 	}

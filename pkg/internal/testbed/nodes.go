@@ -114,7 +114,7 @@ func (c *Cluster) node(name, service string, os system, gpu accelerator, more ma
 		"feature.node.kubernetes.io/system-os_release.VERSION_ID": os.version,
 	})
 	maps.Copy(labels, more)
-	capacity := object{"cpu": "192", "memory": "2Ti", "pods": "110"}
+	capacity := object{"cpu": "192", "memory": "2Ti", "ephemeral-storage": "1Ti", "pods": "110"}
 	if gpu.count > 0 {
 		capacity["nvidia.com/gpu"] = strconv.Itoa(gpu.count)
 	}
