@@ -133,20 +133,30 @@ func (c *Cluster) node(name, service string, os system, gpu accelerator, more ma
 	}
 }
 
-// resourceSlices returns the GPUs that the DRA driver would publish for each node.
-func resourceSlices(criteria recipe.Criteria, nodes int) []object {
-	var devices, slices []object
-	for i := range acceleratorOf(criteria.Accelerator).count {
-		devices = append(devices, object{"name": fmt.Sprintf("gpu-%d", i), "attributes": object{"type": object{"string": "gpu"}}})
-	}
+// resourceSlices returns what the DRA driver publishes for each node.
+func resourceSlices(criteria recipe.Criteria, nodes int, offersGPUs bool) []object {
+	var slices []object
 	for i := range nodes {
-		slices = append(slices, object{
-			"apiVersion": "resource.k8s.io/v1", "kind": "ResourceSlice", "metadata": object{"name": GPUNode(i)},
-			"spec": object{
-				"driver": "gpu.nvidia.com", "nodeName": GPUNode(i), "devices": devices,
-				"pool": object{"name": GPUNode(i), "generation": 1, "resourceSliceCount": 1},
-			},
-		})
+		slices = append(slices, resourceSlice(GPUNode(i), "compute-domain.nvidia.com", "channel", 1))
+		if offersGPUs {
+			slices = append(slices, resourceSlice(GPUNode(i), "gpu.nvidia.com", "gpu", acceleratorOf(criteria.Accelerator).count))
+		}
 	}
 	return slices
+}
+
+func resourceSlice(node, driver, deviceType string, count int) object {
+	var devices []object
+	for i := range count {
+		devices = append(devices, object{
+			"name": fmt.Sprintf("%s-%d", deviceType, i), "attributes": object{"type": object{"string": deviceType}},
+		})
+	}
+	return object{
+		"apiVersion": "resource.k8s.io/v1", "kind": "ResourceSlice", "metadata": object{"name": node + "-" + driver},
+		"spec": object{
+			"driver": driver, "nodeName": node, "devices": devices,
+			"pool": object{"name": node, "generation": 1, "resourceSliceCount": 1},
+		},
+	}
 }
