@@ -1,0 +1,195 @@
+package workload
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// readLimits records each cap that the gang counts against.
+func (g *gang) readLimits() {
+	for _, set := range g.sets {
+		class := set.Spec.PriorityClassName
+		if _, found := g.inventories[priorityClasses].find("", class.value); class.value != "" && !found &&
+			g.read(priorityClasses, Manifest, class.line).complete() {
+			g.note("priority-missing", class.line, "", class.value)
+		}
+	}
+	for key, t := range map[string]text{
+		"kueue.x-k8s.io/queue-name": g.Metadata.Labels["kueue.x-k8s.io/queue-name"],
+		volcanoGroup:                g.podAnnotation(volcanoGroup),
+		kaiGroup:                    g.podAnnotation(kaiGroup),
+	} {
+		if t.line != 0 {
+			g.note("queue-elsewhere", t.line, key, "")
+		}
+	}
+	switch g.record.Scheduler {
+	case volcano:
+		g.readVolcanoQueues()
+	case kai:
+		g.readKAIQueues()
+	}
+	g.readQuotas()
+}
+
+// addLimit records a cap on those resources that the gang asks for.
+func (g *gang) addLimit(kind, name string, line int, most, used snapshot.Resources, size func(*podSet) snapshot.Resources) *snapshot.Limit {
+	l := snapshot.Limit{Kind: kind, Name: name, Line: cmp.Or(line, g.record.Line), Max: most, Used: used, Asks: snapshot.Resources{}, Grows: snapshot.Resources{}}
+	for _, set := range g.sets {
+		add(l.Asks, size(set), set.count)
+		add(l.Grows, size(set), set.extra())
+	}
+	for _, list := range []snapshot.Resources{l.Used, l.Asks, l.Grows} {
+		maps.DeleteFunc(list, func(name string, amount int64) bool { _, capped := most[name]; return !capped || amount == 0 })
+	}
+	g.record.Limits = append(g.record.Limits, l)
+	return &g.record.Limits[len(g.record.Limits)-1]
+}
+
+func (s *podSet) withPod() snapshot.Resources {
+	all := snapshot.Resources{pods: 1}
+	maps.Copy(all, s.requests)
+	return all
+}
+
+// lineage returns the workload's queue and its ancestors, as far as they are found.
+func (g *gang) lineage(plural, scheduler, name, parentField string) []snapshot.Object {
+	queues := g.read(plural, Queue, g.queue.line)
+	if queues.state == snapshot.NotServed {
+		g.note("queue-no-api", g.queue.line, plural, "")
+	}
+	if slices.ContainsFunc(queues.objects, func(o snapshot.Object) bool { return o.Fields[parentField] == name }) {
+		g.note("queue-not-leaf", g.queue.line, "", name)
+	}
+	const deepest = 100
+	var chain []snapshot.Object
+	// Volcano makes its root queue itself, as large as the cluster.
+	for name != "" && (name != "root" || plural != volcanoQueues) {
+		queue, found := queues.find("", name)
+		switch {
+		case len(chain) > deepest || slices.ContainsFunc(chain, func(o snapshot.Object) bool { return o.Name == name }):
+			g.note("queue-loop", g.queue.line, "", name)
+		case found:
+			chain, name = append(chain, queue), queue.Fields[parentField]
+			continue
+		case g.offline:
+			g.note("queue-unseen", g.queue.line, "", name)
+		case queues.state == snapshot.Listed:
+			g.note("queue-missing", g.queue.line, scheduler, name)
+		}
+		break
+	}
+	return chain
+}
+
+func (g *gang) readVolcanoQueues() {
+	for _, queue := range g.lineage(volcanoQueues, "Volcano", cmp.Or(g.queue.value, "default"), "spec.parent") {
+		if state := queue.Fields["status.state"]; state != "" && state != "Open" {
+			g.note("queue-closed", g.queue.line, "", queue.Name)
+		}
+		most, used := amountsBelow(queue, "spec.capability"), amountsBelow(queue, "status.allocated")
+		if len(most) > 0 {
+			// A group that was admitted holds its room before any of its pods is bound.
+			for _, group := range g.read(volcanoGroups, Queue, g.queue.line).objects {
+				if group.Fields["spec.queue"] == queue.Name && group.Fields["status.phase"] == "Inqueue" {
+					add(used, amountsBelow(group, "spec.minResources"), 1)
+				}
+			}
+		}
+		l := g.addLimit("Volcano queue", queue.Name, g.queue.line, most, used, (*podSet).withPod)
+		// The PodGroup is admitted by KubeRay's sum, and its pods are bound by their own.
+		for name := range most {
+			raise(l.Asks, snapshot.Resources{name: g.record.Resources[name]})
+		}
+	}
+}
+
+func (g *gang) readKAIQueues() {
+	guaranteed := !g.preemptible()
+	for _, queue := range g.lineage(kaiQueues, "KAI", cmp.Or(g.queue.value, "default-queue"), "spec.parentQueue") {
+		g.addLimit("KAI queue", queue.Name, g.queue.line,
+			kaiAmounts(queue, "limit"), amountsBelow(queue, "status.allocated"), (*podSet).withPod)
+		if guaranteed {
+			g.addLimit("non-preemptible quota of KAI queue", queue.Name, g.queue.line,
+				kaiAmounts(queue, "quota"), amountsBelow(queue, "status.allocatedNonPreemptible"), (*podSet).withPod)
+		}
+	}
+}
+
+// kaiAmounts reads a queue's GPUs, millicores and megabytes. -1 is no cap, and a missing number is 0.
+func kaiAmounts(queue snapshot.Object, field string) snapshot.Resources {
+	out := snapshot.Resources{}
+	for key, of := range map[string]struct {
+		name string
+		unit float64
+	}{"gpu": {gpu, 1}, "cpu": {cpu, 1}, "memory": {memory, 1e6}} {
+		if n, _ := strconv.ParseFloat(queue.Fields["spec.resources."+key+"."+field], 64); n >= 0 {
+			out[of.name] = int64(min(n*of.unit, endless))
+		}
+	}
+	return out
+}
+
+// preemptible reports whether KAI lets the workload go past its queue's quota.
+func (g *gang) preemptible() bool {
+	if stated := g.label("kai.scheduler/preemptibility").value; stated == "preemptible" || stated == "non-preemptible" {
+		return stated == "preemptible"
+	}
+	class := cmp.Or(g.priority.value, g.label("priorityClassName").value)
+	for _, set := range g.sets {
+		class = cmp.Or(class, set.Spec.PriorityClassName.value)
+	}
+	if class == "" && g.Kind.value == "Deployment" {
+		class = "inference"
+	}
+	if class == "" {
+		return true
+	}
+	classes := g.read(priorityClasses, Queue, 0)
+	found, ok := classes.find("", class)
+	if !ok && !classes.complete() {
+		return class != "build" && class != "inference" // as KAI's chart makes them
+	}
+	priority, _ := strconv.ParseFloat(found.Fields["value"], 64)
+	return priority < 100
+}
+
+// readQuotas records the namespace's ResourceQuotas, but not those for a scope.
+func (g *gang) readQuotas() {
+	for _, quota := range g.read(quotas, Queue, 0).objects {
+		if quota.Namespace != g.Metadata.Namespace || len(below(quota, "spec.scopes"))+len(below(quota, "spec.scopeSelector")) > 0 {
+			continue
+		}
+		most := quotaAmounts(quota, "spec.hard")
+		if len(most) == 0 {
+			continue
+		}
+		g.addLimit("ResourceQuota", quota.Namespace+"/"+quota.Name, 0, most, quotaAmounts(quota, "status.used"), func(s *podSet) snapshot.Resources {
+			all := s.withPod()
+			for name, amount := range s.Spec.size(requirements.limits) {
+				all["limits."+name] = amount
+			}
+			return all
+		})
+	}
+}
+
+// quotaAmounts keeps the entries of a quota that pods count against, by the names that pods use.
+func quotaAmounts(quota snapshot.Object, path string) snapshot.Resources {
+	out := snapshot.Resources{}
+	for key, quantity := range below(quota, path) {
+		name, requested := strings.CutPrefix(strings.Replace(key, "count/pods", pods, 1), "requests.")
+		if name == pods || builtinResource.MatchString(strings.TrimPrefix(name, "limits.")) || requested && deviceResource.MatchString(name) {
+			amount, _ := amountOf(name, quantity)
+			if other, twice := out[name]; !twice || amount < other {
+				out[name] = amount
+			}
+		}
+	}
+	return out
+}

@@ -1,0 +1,144 @@
+package workload
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+const (
+	cpu    = "cpu"
+	memory = "memory"
+	pods   = "pods"
+	gpu    = "nvidia.com/gpu"
+)
+
+// endless is where amounts stop growing, so that no sum of a few overflows.
+const endless = math.MaxInt64 / 8
+
+// times multiplies two amounts that are not negative.
+func times(a, b int64) int64 {
+	if b != 0 && a > endless/b {
+		return endless
+	}
+	return a * b
+}
+
+func plus(a, b int64) int64 { return min(a+b, endless) }
+
+// add puts n times more into total.
+func add(total, more snapshot.Resources, n int64) {
+	for name, amount := range more {
+		if amount = times(amount, n); amount > 0 {
+			total[name] = plus(total[name], amount)
+		}
+	}
+}
+
+// raise makes each amount of total at least that of floor.
+func raise(total, floor snapshot.Resources) {
+	for name, amount := range floor {
+		if amount > total[name] {
+			total[name] = amount
+		}
+	}
+}
+
+// A long exponent would take the library minutes to round.
+var quantityForm = regexp.MustCompile(`^\+?[\d.]{1,30}([a-zA-Z]{0,2}|[eE][-+]?\d{1,2})$`)
+
+// amountOf reads a Kubernetes quantity in the unit of snapshot.Resources, rounded up.
+func amountOf(name, quantity string) (int64, bool) {
+	if !quantityForm.MatchString(quantity) {
+		return 0, false
+	}
+	q, err := resource.ParseQuantity(quantity)
+	switch {
+	case err != nil:
+		return 0, false
+	case q.CmpInt64(endless/1000) > 0:
+		return endless, true
+	case strings.TrimPrefix(name, "limits.") == cpu:
+		return q.MilliValue(), true
+	}
+	return q.Value(), true
+}
+
+// amounts reads a list of quantities. What is no quantity is noted elsewhere.
+func amounts(list map[string]text) snapshot.Resources {
+	out := snapshot.Resources{}
+	for name, quantity := range list {
+		if amount, ok := amountOf(name, quantity.value); ok {
+			out[name] = amount
+		}
+	}
+	return out
+}
+
+// requests takes the limit where a request is missing, as the API server does.
+func (r requirements) requests() snapshot.Resources {
+	out := amounts(r.Limits)
+	maps.Copy(out, amounts(r.Requests))
+	return out
+}
+
+func (r requirements) limits() snapshot.Resources { return amounts(r.Limits) }
+
+// containerRequests is KubeRay's idea of a pod's size: it leaves out init containers.
+func (p *podSpec) containerRequests() snapshot.Resources {
+	total := snapshot.Resources{}
+	for _, c := range p.Containers {
+		add(total, c.Resources.requests(), 1)
+	}
+	return total
+}
+
+// size is a scheduler's idea of a pod's requests or limits: its containers and
+// sidecars, or its largest init container if that is more.
+func (p *podSpec) size(of func(requirements) snapshot.Resources) snapshot.Resources {
+	running, peak := snapshot.Resources{}, of(p.Resources)
+	for _, c := range p.InitContainers {
+		step := of(c.Resources)
+		add(step, running, 1)
+		if raise(peak, step); c.RestartPolicy == "Always" {
+			running = step
+		}
+	}
+	for _, c := range p.Containers {
+		add(running, of(c.Resources), 1)
+	}
+	raise(running, peak)
+	maps.DeleteFunc(running, func(_ string, amount int64) bool { return amount == 0 })
+	return running
+}
+
+// Quantity writes an amount of a resource as Kubernetes would.
+func Quantity(name string, amount int64) string {
+	switch name = strings.TrimPrefix(name, "limits."); {
+	case name == cpu:
+		return resource.NewMilliQuantity(amount, resource.DecimalSI).String()
+	case name != memory && name != "ephemeral-storage" && !strings.HasPrefix(name, "hugepages-"):
+		return strconv.FormatInt(amount, 10)
+	}
+	return slices.MinFunc([]string{
+		resource.NewQuantity(amount, resource.BinarySI).String(), resource.NewQuantity(amount, resource.DecimalSI).String(),
+	}, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+}
+
+// Describe lists amounts: "cpu 3500m, memory 4296Mi".
+func Describe(r snapshot.Resources) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(r)) {
+		parts = append(parts, fmt.Sprintf("%s %s", name, Quantity(name, r[name])))
+	}
+	return cmp.Or(strings.Join(parts, ", "), "no resources")
+}

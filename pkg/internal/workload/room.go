@@ -1,0 +1,96 @@
+package workload
+
+import (
+	"slices"
+
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// measure records the room that the nodes have for the gang, and takes that room from later ones.
+func (g *gang) measure() {
+	if g.offline || g.unplaceable {
+		return
+	}
+	for _, list := range []string{snapshot.ListNodes, snapshot.ListPods} {
+		if g.cluster.State(list) != snapshot.Listed {
+			g.note("nodes-unread", 0, list, "")
+		}
+	}
+	f := g.fleet
+	if f == nil {
+		if g.cluster.State(snapshot.ListNodes) == snapshot.Listed {
+			g.note("nodes-unlisted", 0, "", "")
+		}
+		return
+	}
+	if !slices.Contains([]string{defaultScheduler, kai, volcano}, g.record.Scheduler) {
+		g.note("not-modelled", 0, "a scheduler whose rules are not known", "")
+	}
+	room, all := &snapshot.Room{Trials: len(f.trials)}, f.everyNode()
+	g.walk(&g.root, nil, room)
+	room.Groups = g.freeByGroup()
+
+	total := g.root.size(g.root.copies)
+	atMost := func(free capacity) int64 { return total - bounds{f, free}.shortfall(&g.root, g.root.copies, all) }
+	room.WhenIdle = atMost(f.idle)
+	for _, t := range f.trials {
+		most := atMost(t.free)
+		if room.AtMost = max(room.AtMost, most); most == total && t.run(g) {
+			room.Placed++
+		}
+	}
+	g.record.Room = room
+}
+
+// walk admits each set's pods to the nodes that have the levels of every topology around it.
+func (g *gang) walk(u *unit, levels []string, room *snapshot.Room) {
+	levels = slices.Concat(levels, u.within.levels)
+	if u.within.depth > 0 && room.Level == "" {
+		room.Level = u.within.levels[u.within.depth-1]
+		for _, domain := range g.fleet.domains(g.fleet.everyNode(), u.within) {
+			room.LargestDomain = max(room.LargestDomain, len(domain))
+		}
+	}
+	for i := range u.parts {
+		g.walk(&u.parts[i], levels, room)
+	}
+	set := u.set
+	if set == nil {
+		return
+	}
+	record := &g.record.Pods[slices.Index(g.sets, set)]
+	record.Barred, record.Short = g.admit(set, levels), snapshot.Resources{}
+	free := g.fleet.trials[0].free
+	for node := range g.fleet.nodes {
+		record.Slots = plus(record.Slots, free.slots(node, set))
+		for _, d := range set.demand {
+			if set.access[node] != barred && free[node][d.column] < d.amount {
+				record.Short[d.name]++
+			}
+		}
+	}
+}
+
+// freeByGroup sums what is free, of the resources that the gang asks for, on the nodes that it may use.
+func (g *gang) freeByGroup() []snapshot.GroupRoom {
+	asked := snapshot.Resources{}
+	for _, set := range g.sets {
+		raise(asked, set.requests)
+	}
+	wants := g.fleet.demandOf(asked)
+	var groups []snapshot.GroupRoom
+	for i, n := range g.fleet.nodes {
+		if !slices.ContainsFunc(g.sets, func(s *podSet) bool { return s.access[i] != barred }) {
+			continue
+		}
+		if len(groups) == 0 || groups[len(groups)-1].Group != n.ordinal {
+			groups = append(groups, snapshot.GroupRoom{Group: n.ordinal, Free: snapshot.Resources{}})
+		}
+		group := &groups[len(groups)-1]
+		group.Nodes++
+		for _, d := range wants {
+			group.Free[d.name] = plus(group.Free[d.name], g.fleet.trials[0].free[i][d.column])
+		}
+	}
+	return groups
+}

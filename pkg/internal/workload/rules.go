@@ -1,0 +1,129 @@
+package workload
+
+import (
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// Part is one of the three questions that are asked of a workload.
+type Part string
+
+// The parts.
+const (
+	Manifest Part = "manifest"
+	Queue    Part = "queue"
+	Nodes    Part = "nodes"
+)
+
+// Weight is what a note means for its part.
+type Weight int
+
+// The weights.
+const (
+	Doubt   Weight = iota // it cannot be told
+	Fault                 // the workload will not start, or not as it was meant to
+	Warning               // it changes no status
+	Unasked               // it takes a cluster to tell, and there was none
+)
+
+// Rule says what a note means.
+type Rule struct {
+	Part   Part
+	Weight Weight
+	// Text is the finding and, after a semicolon, the remedy.
+	Text string
+}
+
+// Explain returns a note's rule, with the note's words in its text.
+func Explain(n snapshot.Note) Rule {
+	r, ok := rules[n.Rule]
+	if !ok {
+		return Rule{Manifest, Doubt, "this aicr does not have the rule that noted this line; upgrade aicr"}
+	}
+	r.Text = strings.NewReplacer("{term}", n.Term, "{value}", n.Value).Replace(r.Text)
+	return r
+}
+
+const collect = "see 'aicr rbac' for the rights, and take the snapshot again or leave out --no-cluster"
+
+// rules are stored in evidence by name. To change a part or a weight is to
+// raise the preflight's revision in pkg/check.
+var rules = map[string]Rule{
+	"unknown-kind":   {Manifest, Doubt, "{value} makes pods, and only a " + Kinds + " is understood; move it to another file"},
+	"api-not-served": {Manifest, Fault, "the cluster does not serve {term}; install the operator that does"},
+	"no-container":   {Manifest, Fault, "a pod template has no container; check the indentation below this line"},
+	"not-a-string":   {Manifest, Fault, "{value} is read as a number or a boolean where a string belongs; put it in quotes"},
+	"markdown-link":  {Manifest, Fault, "a Markdown link was pasted as a key; write {value} in its place"},
+	"suspended":      {Manifest, Warning, "it is suspended, and was judged as if resumed; it starts when suspend is false"},
+
+	"no-image":          {Manifest, Fault, "a container has no image; give it one"},
+	"image-placeholder": {Manifest, Fault, "image {value} has an unfilled placeholder; write the real name"},
+	"image-latest":      {Manifest, Fault, "image {value} goes by the tag latest, so its pods may run different code; pin a version or a digest"},
+	"image-invalid":     {Manifest, Fault, "{value} is no valid image reference; write registry/path:tag, the path in lower case"},
+
+	"resource-name":     {Manifest, Fault, "{value} is no valid resource name; use cpu, memory, or a name with a domain such as nvidia.com/gpu"},
+	"resource-quantity": {Manifest, Fault, "{value} is no valid quantity here; write one such as 500m or 6Gi, and a whole number of devices"},
+	"resource-limit":    {Manifest, Fault, "the request for {value} does not suit its limit; keep it within the limit, and equal to it for a device"},
+
+	"belongs-on-owner": {Manifest, Fault, "{term} has no effect on a pod template; move it to the workload's own metadata"},
+	"belongs-on-pod":   {Manifest, Fault, "{term} has no effect on the workload's own metadata; move it to the pod template's"},
+	"belongs-in-label": {Manifest, Fault, "{term} has no effect as an annotation; make it a label"},
+	"other-scheduler":  {Manifest, Fault, "only {term} reads this, and the pods go to {value}; set schedulerName: {term} in the pod's spec"},
+	"other-operator":   {Manifest, Fault, "only {term} reads this, and KubeRay hands the pods to {value}; remove it, or set the operator's batchScheduler.name"},
+	"mixed-schedulers": {Manifest, Fault, "these pods go to {value} and the others do not; give all the templates one schedulerName"},
+	"ray-queue-label":  {Manifest, Fault, "KubeRay does not read {term}; name the queue in the workload's label volcano.sh/queue-name"},
+	"pod-queue":        {Manifest, Fault, "only KubeRay reads {term}; name the queue in the pod's annotation scheduling.volcano.sh/queue-name"},
+
+	"deployment-as-gang": {Manifest, Fault, "a Deployment is no gang, so {term} holds for each pod alone; use a Job or a PodCliqueSet"},
+	"not-a-job":          {Manifest, Fault, "KAI reads {term} only on a Job; use a Job or a PodCliqueSet"},
+	"no-gang":            {Manifest, Warning, "this {term} is no gang: its pods start one by one, and some may hold GPUs while the rest wait; see docs/workloads.md for what makes one"},
+	"gang-size":          {Manifest, Fault, "{term} is not a number from 1 to the pods that are made at once; correct it, or raise the replicas"},
+	"ordered-gang":       {Manifest, Fault, "the StatefulSet makes one pod at a time, so its gang is never complete; set podManagementPolicy: Parallel"},
+	"beyond-gang":        {Manifest, Warning, "pods beyond the gang's minimum are not judged: {term} more; they start as room allows"},
+
+	"rayjob-mode":     {Manifest, Fault, "KubeRay refuses a RayJob in K8sJobMode, the default, for KAI; set submissionMode: HTTPMode or SidecarMode"},
+	"rayjob-bad-mode": {Manifest, Fault, "{value} is no submissionMode; use K8sJobMode, HTTPMode, SidecarMode or InteractiveMode"},
+	"rayjob-no-spec":  {Manifest, Fault, "KubeRay refuses a RayJob without rayClusterSpec here; give the job a cluster of its own"},
+	"ray-replicas":    {Manifest, Fault, "minReplicas is above maxReplicas; lower it"},
+	"ray-no-version":  {Manifest, Doubt, "neither rayVersion nor an image's tag tells Ray's version; set rayVersion to that of the image"},
+	"ray-versions":    {Manifest, Warning, "the image has Ray {term}, unlike rayVersion or another image; use one version throughout"},
+	"ray-no-token":    {Manifest, Warning, "token authentication is off, so whoever reaches the dashboard can run code; set authOptions.mode: token"},
+	"ray-old-token":   {Manifest, Fault, "KubeRay refuses token authentication unless rayVersion is 2.52.0 or later; set rayVersion"},
+
+	"interface-differs": {Manifest, Fault, "NCCL_SOCKET_IFNAME differs from that at line {term}; give all the pods one value"},
+	"interface-unset":   {Manifest, Warning, "NCCL_SOCKET_IFNAME is set at line {term} and not for these pods; set it here too if they use NCCL"},
+	"host-interface":    {Manifest, Warning, "NCCL_SOCKET_IFNAME names {value}, which a pod has only with its host's network; set hostNetwork: true, or use eth0"},
+
+	"claim-missing":    {Manifest, Fault, "claim {value} is in neither the files nor the cluster; create it, or name its namespace with --workload-namespace"},
+	"claim-not-shared": {Manifest, Fault, "several pods mount claim {value}, which is not ReadWriteMany; use a claim that is"},
+	"claim-unseen":     {Manifest, Warning, "claim {value} is not in the files; add it, or give a cluster, to have its access mode checked"},
+	"claim-class":      {Manifest, Doubt, "the StorageClass of claim {value} does not exist, so it binds only to a volume made by hand; create the claim first"},
+	"claim-block":      {Manifest, Fault, "claim {value} is ReadWriteMany, and its StorageClass makes block disks; use a class with a shared file system"},
+	"priority-missing": {Manifest, Fault, "PriorityClass {value} does not exist; create it, or use one of 'kubectl get priorityclasses'"},
+	"manifest-unread":  {Manifest, Doubt, "the snapshot does not list {term}; " + collect},
+
+	"level-no-topology": {Manifest, Fault, "a topology level is given and no topology; name one in {term}"},
+	"topology-no-level": {Manifest, Fault, "KAI holds pods that name a topology and no level; add {term}"},
+	"clique-unknown":    {Manifest, Fault, "there is no clique {value}; list only names from spec.template.cliques"},
+	"clique-twice":      {Manifest, Fault, "clique {value} is in more than one scaling group; keep it in one"},
+	"two-topologies":    {Manifest, Fault, "topology {value} is not the one that the set names elsewhere; use one topologyName throughout"},
+
+	"queue-missing":   {Queue, Fault, "{term} queue {value} is in neither the files nor the cluster; create it, or name another"},
+	"queue-closed":    {Queue, Fault, "queue {value} is not open; open it, or name another"},
+	"queue-not-leaf":  {Queue, Fault, "queue {value} has child queues, and only those take work; name one of them"},
+	"queue-loop":      {Queue, Fault, "queue {value} is its own ancestor; correct the queues' parents"},
+	"queue-no-api":    {Queue, Fault, "the cluster does not serve {term}, so that scheduler is not installed; install it, or use another"},
+	"queue-unseen":    {Queue, Unasked, "queue {value} is not in the files; add it, or give a cluster"},
+	"queue-unread":    {Queue, Doubt, "the snapshot does not list {term}; " + collect},
+	"queue-elsewhere": {Queue, Doubt, "{term} leaves admission to something that is not read; ask that queue's owner"},
+
+	"topology-missing": {Nodes, Fault, "{term} {value} is in neither the files nor the cluster; create it, or name another"},
+	"level-missing":    {Nodes, Fault, "the topology has no level {value}; use one of those in its spec.levels"},
+	"level-wider":      {Nodes, Fault, "domain {value} is wider than that of the enclosing constraint; use the same or a narrower one"},
+	"nodes-unread":     {Nodes, Doubt, "the snapshot does not list {term}; " + collect},
+	"nodes-unlisted":   {Nodes, Doubt, "the snapshot does not list each node's free capacity; take one with 'aicr snapshot'"},
+	"not-modelled":     {Nodes, Doubt, "cannot tell where the pods may go, because of {term}; submit the workload to find out"},
+	"taint-unsure":     {Nodes, Warning, "nodes tainted for a device that these pods ask for take them only if the cluster adds the toleration; add it yourself"},
+	"ray-host-ports":   {Nodes, Warning, "Ray pods on their host's network were placed one to a node, and the ports of running pods were not read; keep other Ray pods off those nodes"},
+}
