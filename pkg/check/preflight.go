@@ -1,3 +1,247 @@
 package check
 
-func preflightResults(input) []Result { return nil }
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/workload"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+const preflightRevision = 1
+
+// submission is one workload of a preflight, as it is being judged.
+type submission struct {
+	snapshot.Gang
+	path      string
+	noCluster bool
+	earlier   int // workloads before it
+}
+
+// ledger is what the workloads so far hold of each limit, by its kind and name.
+type ledger map[[2]string]snapshot.Resources
+
+// preflightResults asks three things of each workload: whether its manifest is
+// sound, whether its queue admits it, and whether the nodes have room.
+func preflightResults(in input) []Result {
+	p := in.snapshot.Preflight
+	if p == nil {
+		return nil
+	}
+	floor, ok := threshold(in.recipe, workload.RayFloor)
+	if !ok {
+		floor = recipe.Constraint{Value: p.RayFloor}
+	}
+	var results []Result
+	held, count := ledger{}, 0
+	for _, file := range p.Files {
+		for _, g := range file.Gangs {
+			s := submission{Gang: g, path: file.Path, noCluster: p.NoCluster, earlier: count}
+			count++
+			manifest, queue, nodes := s.judgeManifest(floor), s.judgeQueue(held), s.judgeNodes()
+			if queue.Status != Failed && nodes.Status != Failed {
+				held.add(g.Limits)
+			}
+			for _, r := range []Result{manifest, queue, nodes} {
+				r.Name, r.Phase, r.Revision = fmt.Sprintf("workload-%d/%s", count, r.Name), checkname.Workload, preflightRevision
+				results = append(results, r)
+			}
+		}
+	}
+	return results
+}
+
+func (l ledger) add(limits []snapshot.Limit) {
+	for _, limit := range limits {
+		key := [2]string{limit.Kind, limit.Name}
+		if l[key] == nil {
+			l[key] = snapshot.Resources{}
+		}
+		workload.Add(l[key], limit.Asks, 1)
+		workload.Add(l[key], limit.Grows, 1)
+	}
+}
+
+func (s *submission) at(line int) string { return fmt.Sprintf("%s:%d", s.path, line) }
+
+// title is "job.yaml:2: Job train".
+func (s *submission) title() string {
+	return strings.TrimSpace(fmt.Sprintf("%s: %s %s", s.at(s.Line), s.Kind, s.Name))
+}
+
+func (s *submission) size() string {
+	return fmt.Sprintf("%s (%s)", plural(int(s.Members), "member"), workload.Describe(s.Resources))
+}
+
+// noted starts a part's findings with its notes, and returns those that wait for a cluster.
+func (s *submission) noted(part workload.Part) (f findings, unasked []string) {
+	for _, n := range s.Notes {
+		rule := workload.Explain(n)
+		if rule.Part != part {
+			continue
+		}
+		switch text := s.at(n.Line) + ": " + rule.Text; rule.Weight {
+		case workload.Fault:
+			f.failf("%s", text)
+		case workload.Warning:
+			f.warnf("%s", text)
+		case workload.Unasked:
+			unasked = append(unasked, text)
+		case workload.Doubt:
+			f.doubtf("%s", text)
+		}
+	}
+	return f, unasked
+}
+
+// conclude makes a part's result. If nothing is wrong and skipped says why it
+// was not judged, it is not-run.
+func conclude(part workload.Part, f *findings, expected, seen, skipped string) Result {
+	const next = "Apply each finding's remedy, and run again."
+	r := f.result(expected, seen, next)
+	switch {
+	case r.Status == Error:
+		r.Next = next
+	case r.Status == Passed && skipped != "":
+		r.Status, r.Reason, r.Seen, r.Omitted = NotRun, skipped, "", true
+	}
+	r.Name = string(part)
+	return r
+}
+
+func (s *submission) judgeManifest(floor recipe.Constraint) Result {
+	f, _ := s.noted(workload.Manifest)
+	for _, version := range s.RayVersions {
+		var bound findings
+		if floor.Value == "" {
+			f.doubtf("%s: nothing says which Ray is new enough; add the constraint %s to the recipe", s.at(version.Line), workload.RayFloor)
+			break
+		}
+		bound.compare(floor, version.Value, "")
+		record := f.failf
+		if floor.Severity == severityWarning {
+			record = f.warnf
+		}
+		if len(bound.faults) > 0 {
+			record("%s: Ray %s does not meet the floor %s; %s", s.at(version.Line), version.Value, floor.Value,
+				cmp.Or(floor.Remediation, "use a newer image, and set rayVersion to match"))
+		}
+		for _, doubt := range bound.doubts {
+			f.doubtf("%s: %s", s.at(version.Line), doubt)
+		}
+	}
+	return conclude(workload.Manifest, &f, "nothing in the manifest keeps it from starting as it was meant to",
+		fmt.Sprintf("%s: %s for %s", s.title(), s.size(), s.Scheduler), "")
+}
+
+func (s *submission) judgeQueue(held ledger) Result {
+	f, unasked := s.noted(workload.Queue)
+	var names []string
+	for _, limit := range s.Limits {
+		name := limit.Kind + " " + limit.Name
+		names = append(names, name)
+		earlier := held[[2]string{limit.Kind, limit.Name}]
+		for _, resource := range slices.Sorted(maps.Keys(limit.Max)) {
+			asks, most := limit.Asks[resource], limit.Max[resource]
+			amount := func(n int64) string { return workload.Quantity(resource, n) }
+			lead := fmt.Sprintf("%s: the gang does not fit %s: it asks for %s %s", s.at(limit.Line), name, resource, amount(asks))
+			switch {
+			case asks > most:
+				f.failf("%s, and the cap is %s; shrink the gang or raise the cap, or it waits for good", lead, amount(most))
+			case asks > 0 && limit.Used[resource]+earlier[resource] > most-asks:
+				f.failf("%s, and of the cap of %s, running work has %s and the workloads before it %s; wait for those to end, or raise the cap",
+					lead, amount(most), amount(limit.Used[resource]), amount(earlier[resource]))
+			}
+		}
+	}
+	seen := fmt.Sprintf("a gang of %s fits %s", s.size(), strings.Join(names, ", "))
+	if s.noCluster {
+		seen += ", if nothing else runs there"
+	}
+	r := conclude(workload.Queue, &f, "the queue exists, and has room for "+s.size(), seen, strings.Join(unasked, "; "))
+	if r.Status == Passed && len(s.Limits) == 0 {
+		r.Status, r.Reason, r.Seen = NotApplicable, "no queue or quota is known to hold it", ""
+	}
+	return r
+}
+
+func (s *submission) judgeNodes() Result {
+	f, _ := s.noted(workload.Nodes)
+	expected, pods := "the nodes have room for "+s.size(), int64(0)
+	for _, set := range s.Pods {
+		pods += set.Count
+	}
+	room := s.Room
+	switch {
+	case s.noCluster:
+		return conclude(workload.Nodes, &f, expected, "", "there is no cluster to find room in for "+s.size())
+	case room == nil:
+		if len(f.faults)+len(f.doubts) == 0 {
+			f.doubtf("%s: its pods cannot be placed until its manifest is mended; see that result", s.title())
+		}
+		return conclude(workload.Nodes, &f, expected, "", "")
+	case pods == 0:
+		return Result{Name: string(workload.Nodes), Status: NotApplicable, Reason: s.title() + " asks for no pod"}
+	}
+	free, nodes := snapshot.Resources{}, 0
+	for _, group := range room.Groups {
+		workload.Add(free, group.Free, 1)
+		nodes += group.Nodes
+	}
+	offer := fmt.Sprintf("the %s that it may use have free: %s", plural(nodes, "node"), workload.Describe(free))
+	switch {
+	case room.AtMost < pods || s.exceeds(free):
+		s.explainShortage(&f, pods)
+	case room.Placed < max(1, room.Trials):
+		f.doubtf("%s: cannot tell whether %s fit: there is room by count, but only %d of %d trial placements found it; "+
+			"keep the smaller pods off the larger ones' nodes with a nodeSelector, or free more room",
+			s.title(), plural(int(pods), "pod"), room.Placed, room.Trials)
+	}
+	seen := "fits: there is room for " + plural(int(pods), "pod")
+	if room.Level != "" {
+		seen += ", kept together by " + room.Level
+	}
+	return conclude(workload.Nodes, &f, expected, seen+"; "+offer, "")
+}
+
+// exceeds reports whether the pods together ask for more than is free.
+func (s *submission) exceeds(free snapshot.Resources) bool {
+	total := snapshot.Resources{}
+	for _, set := range s.Pods {
+		workload.Add(total, set.Requests, set.Count)
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Keys(total)), func(name string) bool { return total[name] > free[name] })
+}
+
+func (s *submission) explainShortage(f *findings, pods int64) {
+	room := s.Room
+	where, remedy := "the nodes have", "wait for running work to end, or shrink it"
+	if room.Level != "" {
+		where = fmt.Sprintf("kept together by %s, whose largest domain has %s, there is", room.Level, plural(room.LargestDomain, "node"))
+	}
+	if s.earlier > 0 {
+		where = "after the " + plural(s.earlier, "workload") + " before it, " + where
+	}
+	if room.WhenIdle < pods {
+		remedy = "idle nodes would not do either, so shrink it or add nodes"
+	}
+	f.failf("%s does not fit: %s room for at most %d of its %s; %s", s.title(), where, min(room.AtMost, pods-1), plural(int(pods), "pod"), remedy)
+	for _, set := range s.Pods {
+		var causes []string
+		for _, cause := range slices.Sorted(maps.Keys(set.Barred)) {
+			causes = append(causes, fmt.Sprintf("%d %s", set.Barred[cause], cause))
+		}
+		for _, resource := range slices.Sorted(maps.Keys(set.Short)) {
+			causes = append(causes, fmt.Sprintf("%d short of %s", set.Short[resource], resource))
+		}
+		if set.Slots < set.Count && len(causes) > 0 {
+			f.failf("%s: this template makes %s of %s, and there is room for %d (nodes: %s); ask for less, or select and tolerate more nodes",
+				s.at(set.Line), plural(int(set.Count), "pod"), workload.Describe(set.Requests), set.Slots, strings.Join(causes, ", "))
+		}
+	}
+}

@@ -129,7 +129,7 @@ func (g *Gang) publish(m *masker) Gang {
 		out.RayVersions = append(out.RayVersions, Note{Line: n.Line, Value: m.value(n.Value)})
 	}
 	for _, n := range g.Notes {
-		out.Notes = append(out.Notes, Note{Rule: n.Rule, Line: n.Line, Term: n.Term, Value: m.name(n.Value)})
+		out.Notes = append(out.Notes, Note{Rule: n.Rule, Line: n.Line, Term: n.Term, Value: m.schedulingWord(n.Value)})
 	}
 	for _, l := range g.Limits {
 		out.Limits = append(out.Limits, Limit{

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -86,7 +87,7 @@ func (v *survey) observe(w *workload) snapshot.Gang {
 	if w.spec == nil {
 		g.record.Kind = "workload" // its own kind may be the user's word
 		g.note("unknown-kind", 0, "", w.groupKind())
-		return g.record
+		return g.finished()
 	}
 	if w.api != "" && v.cluster.State(snapshot.ListAPIs) == snapshot.Listed && len(v.cluster.APIs[w.api]) == 0 {
 		g.note("api-not-served", 0, w.api, "")
@@ -101,9 +102,22 @@ func (v *survey) observe(w *workload) snapshot.Gang {
 	g.readClaims()
 	g.readLimits()
 	g.measure()
-	slices.SortFunc(g.record.Notes, func(a, b snapshot.Note) int {
+	return g.finished()
+}
+
+// maxNotes bounds the notes of one rule on one workload.
+const maxNotes = 20
+
+// finished returns the record, with the notes in the order of their lines.
+func (g *gang) finished() snapshot.Gang {
+	count := map[string]int{}
+	for _, n := range slices.SortedFunc(maps.Keys(g.noted), func(a, b snapshot.Note) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Term, b.Term), cmp.Compare(a.Value, b.Value))
-	})
+	}) {
+		if count[n.Rule]++; count[n.Rule] <= maxNotes {
+			g.record.Notes = append(g.record.Notes, n)
+		}
+	}
 	return g.record
 }
 
@@ -121,7 +135,7 @@ func (g *gang) count() {
 	if g.record.Resources == nil {
 		g.record.Members, g.record.Resources = g.root.size(g.root.copies), snapshot.Resources{}
 		for _, set := range g.sets {
-			add(g.record.Resources, set.requests, set.count)
+			Add(g.record.Resources, set.requests, set.count)
 		}
 	}
 }
@@ -129,11 +143,7 @@ func (g *gang) count() {
 // note records a finding at a line or, for line 0, at the workload. The term is
 // published as it is, so it must not be the user's text.
 func (g *gang) note(rule string, line int, term, value string) {
-	n := snapshot.Note{Rule: rule, Line: cmp.Or(line, g.record.Line), Term: term, Value: value}
-	if !g.noted[n] {
-		g.noted[n] = true
-		g.record.Notes = append(g.record.Notes, n)
-	}
+	g.noted[snapshot.Note{Rule: rule, Line: cmp.Or(line, g.record.Line), Term: term, Value: value}] = true
 }
 
 // read returns the objects of a type, and notes it if a cluster's were not to be had.

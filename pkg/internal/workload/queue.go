@@ -41,8 +41,8 @@ func (g *gang) readLimits() {
 func (g *gang) addLimit(kind, name string, line int, most, used snapshot.Resources, size func(*podSet) snapshot.Resources) *snapshot.Limit {
 	l := snapshot.Limit{Kind: kind, Name: name, Line: cmp.Or(line, g.record.Line), Max: most, Used: used, Asks: snapshot.Resources{}, Grows: snapshot.Resources{}}
 	for _, set := range g.sets {
-		add(l.Asks, size(set), set.count)
-		add(l.Grows, size(set), set.extra())
+		Add(l.Asks, size(set), set.count)
+		Add(l.Grows, size(set), set.extra())
 	}
 	for _, list := range []snapshot.Resources{l.Used, l.Asks, l.Grows} {
 		maps.DeleteFunc(list, func(name string, amount int64) bool { _, capped := most[name]; return !capped || amount == 0 })
@@ -97,7 +97,7 @@ func (g *gang) readVolcanoQueues() {
 			// A group that was admitted holds its room before any of its pods is bound.
 			for _, group := range g.read(volcanoGroups, Queue, g.queue.line).objects {
 				if group.Fields["spec.queue"] == queue.Name && group.Fields["status.phase"] == "Inqueue" {
-					add(used, amountsBelow(group, "spec.minResources"), 1)
+					Add(used, amountsBelow(group, "spec.minResources"), 1)
 				}
 			}
 		}

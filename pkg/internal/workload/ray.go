@@ -69,7 +69,7 @@ func (w *rayGroup) sizes(autoscaling bool, scheduler string) (members, paid, wan
 }
 
 func (c *rayCluster) plan(g *gang) {
-	g.setRayScheduler()
+	known := g.setRayScheduler()
 	if c.Suspend {
 		g.note("suspended", 0, "", "")
 	}
@@ -80,7 +80,7 @@ func (c *rayCluster) plan(g *gang) {
 		if c.Autoscaler.Resources != nil {
 			sidecar = c.Autoscaler.Resources.requests()
 		}
-		add(head.requests, sidecar, 1)
+		Add(head.requests, sidecar, 1)
 	}
 	for i := range c.Workers {
 		w := &c.Workers[i]
@@ -89,10 +89,10 @@ func (c *rayCluster) plan(g *gang) {
 		}
 		members, paid, wanted := w.sizes(c.Autoscaling, g.record.Scheduler)
 		g.record.Members = plus(g.record.Members, members)
-		add(g.record.Resources, w.Template.Spec.containerRequests(), paid)
+		Add(g.record.Resources, w.Template.Spec.containerRequests(), paid)
 		g.addRayPods(&w.Template, "worker", w.Name, members, wanted)
 	}
-	if g.record.Scheduler == defaultScheduler && g.record.Members > 1 {
+	if known && g.record.Scheduler == defaultScheduler && g.record.Members > 1 {
 		g.note("no-gang", 0, g.Kind.value, "")
 	}
 	g.root.within = g.kaiPlacement(g.Metadata)
@@ -116,7 +116,8 @@ func (g *gang) addRayPods(t *template, role, group string, needed, wanted int64)
 }
 
 // setRayScheduler asks the cluster's operator, then the recipe's, and last the workload's queue label.
-func (g *gang) setRayScheduler() {
+// It reports whether an operator's setting was found.
+func (g *gang) setRayScheduler() bool {
 	name, known := g.rayOperatorScheduler()
 	switch {
 	case known:
@@ -130,6 +131,7 @@ func (g *gang) setRayScheduler() {
 	if g.queue = g.label(kaiQueue); g.record.Scheduler == volcano {
 		g.queue = g.Metadata.Labels[volcanoRayQueue]
 	}
+	return known
 }
 
 var (
@@ -232,7 +234,7 @@ func (j *rayJob) addSubmitter(g *gang, mode string) {
 	requests := snapshot.Resources{cpu: 500, memory: 200 << 20}
 	switch {
 	case mode == "SidecarMode":
-		add(g.sets[0].requests, requests, 1)
+		Add(g.sets[0].requests, requests, 1)
 	case mode != "K8sJobMode":
 		return
 	case j.Submitter != nil:
@@ -244,5 +246,5 @@ func (j *rayJob) addSubmitter(g *gang, mode string) {
 		set := &podSet{template: &template{}, line: g.record.Line, requests: requests, wanted: 1, placing: placing{helper: true}}
 		g.sets, g.root.parts = append(g.sets, set), append(g.root.parts, unit{copies: 1, set: set})
 	}
-	add(g.record.Resources, requests, 1)
+	Add(g.record.Resources, requests, 1)
 }

@@ -10,6 +10,9 @@ import (
 // RayOperator names KubeRay's component in a recipe, and its Deployment in a cluster.
 const RayOperator = "kuberay-operator"
 
+// RayFloor names the phase constraint on the version of Ray that a workload runs.
+const RayFloor = "ray-version"
+
 const rayConfig = "data.config.yaml."
 
 // RayOperatorConfig is the list that holds the configuration of a KubeRay operator in a namespace.

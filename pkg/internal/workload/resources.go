@@ -35,8 +35,8 @@ func times(a, b int64) int64 {
 
 func plus(a, b int64) int64 { return min(a+b, endless) }
 
-// add puts n times more into total.
-func add(total, more snapshot.Resources, n int64) {
+// Add puts n times more into total.
+func Add(total, more snapshot.Resources, n int64) {
 	for name, amount := range more {
 		if amount = times(amount, n); amount > 0 {
 			total[name] = plus(total[name], amount)
@@ -97,7 +97,7 @@ func (r requirements) limits() snapshot.Resources { return amounts(r.Limits) }
 func (p *podSpec) containerRequests() snapshot.Resources {
 	total := snapshot.Resources{}
 	for _, c := range p.Containers {
-		add(total, c.Resources.requests(), 1)
+		Add(total, c.Resources.requests(), 1)
 	}
 	return total
 }
@@ -108,13 +108,13 @@ func (p *podSpec) size(of func(requirements) snapshot.Resources) snapshot.Resour
 	running, peak := snapshot.Resources{}, of(p.Resources)
 	for _, c := range p.InitContainers {
 		step := of(c.Resources)
-		add(step, running, 1)
+		Add(step, running, 1)
 		if raise(peak, step); c.RestartPolicy == "Always" {
 			running = step
 		}
 	}
 	for _, c := range p.Containers {
-		add(running, of(c.Resources), 1)
+		Add(running, of(c.Resources), 1)
 	}
 	raise(running, peak)
 	maps.DeleteFunc(running, func(_ string, amount int64) bool { return amount == 0 })

@@ -45,7 +45,7 @@ func Explain(n snapshot.Note) Rule {
 	return r
 }
 
-const collect = "see 'aicr rbac' for the rights, and take the snapshot again or leave out --no-cluster"
+const collect = "leave out --no-cluster, or take the snapshot without -r ('aicr rbac' prints the role that is needed)"
 
 // rules are stored in evidence by name. To change a part or a weight is to
 // raise the preflight's revision in pkg/check.

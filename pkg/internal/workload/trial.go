@@ -24,6 +24,8 @@ type trial struct {
 	guests, loners []int64
 	log            []step
 	visits         int
+	// homes are the nodes that each set of the current gang was confined to.
+	homes map[*podSet][]int
 }
 
 type step struct {
@@ -49,13 +51,13 @@ func (t *trial) run(g *gang) bool {
 	if t.spread {
 		slices.Reverse(nodes)
 	}
-	t.log = nil
+	t.log, t.homes = nil, map[*podSet][]int{}
 	if !t.place(&g.root, g.root.copies, nodes) {
 		t.undo(0)
 		return false
 	}
 	for _, set := range g.sets {
-		t.placePods(set, set.extra(), nodes)
+		t.placePods(set, t.placePods(set, set.extra(), t.homes[set]), nodes)
 	}
 	return true
 }
@@ -104,7 +106,8 @@ func (t *trial) convincing(u *unit, domain []int) bool {
 
 func (t *trial) fill(u *unit, n int64, nodes []int) bool {
 	if u.set != nil {
-		return t.placePods(u.set, n, nodes)
+		t.homes[u.set] = nodes
+		return t.placePods(u.set, n, nodes) == 0
 	}
 	parts := slices.Clone(u.parts)
 	slices.SortStableFunc(parts, func(a, b unit) int { return slices.Compare(b.weight(), a.weight()) })
@@ -125,7 +128,8 @@ func (u *unit) weight() []int64 {
 	return most
 }
 
-func (t *trial) placePods(set *podSet, n int64, nodes []int) bool {
+// placePods returns how many of n pods found no room.
+func (t *trial) placePods(set *podSet, n int64, nodes []int) int64 {
 	for before := int64(0); n > 0 && n != before && t.visits < maxVisits; {
 		before = n
 		t.visits += len(nodes)
@@ -144,7 +148,7 @@ func (t *trial) placePods(set *podSet, n int64, nodes []int) bool {
 			}
 		}
 	}
-	return n == 0
+	return n
 }
 
 func (t *trial) apply(set *podSet, node int, pods int64) {
