@@ -6,7 +6,7 @@ import (
 	"io/fs"
 )
 
-//go:embed *.yaml overlays mixins components
+//go:embed *.yaml overlays mixins components probes
 var files embed.FS
 
 // FS returns the catalog's files.

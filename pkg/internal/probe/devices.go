@@ -1,0 +1,158 @@
+package probe
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+const (
+	draDriver = "nvidia-dra-driver-gpu"
+	// gpuClass names both the DRA driver's DeviceClass for GPUs and the driver itself.
+	gpuClass    = "gpu.nvidia.com"
+	countScript = `echo "GPU device files: $(ls /dev | grep -c '^nvidia[0-9][0-9]*$')"`
+)
+
+var countLine = regexp.MustCompile(`(?m)^GPU device files: (\d{1,4})\s*$`)
+
+// claimKind is the newest form of ResourceClaim that the cluster serves, if the recipe has a driver for it.
+func (t *trial) claimKind() (kind, bool) {
+	for _, version := range []string{"v1", "v1beta2", "v1beta1"} {
+		if slices.Contains(t.Live.APIs["resourceclaims.resource.k8s.io"], version) {
+			return kind{"resource.k8s.io/" + version, "ResourceClaim", "resourceclaims"}, t.Recipe.Component(draDriver) != nil
+		}
+	}
+	return kind{}, false
+}
+
+// claimGPU gives a pod a claim of its own name for one GPU.
+func (t *trial) claimGPU(ctx context.Context, k kind, pod *corev1.Pod) error {
+	request := object{"name": "gpu", "exactly": object{"deviceClassName": gpuClass}}
+	if k.apiVersion == "resource.k8s.io/v1beta1" {
+		request = object{"name": "gpu", "deviceClassName": gpuClass}
+	}
+	useClaim(pod, corev1.PodResourceClaim{Name: "gpu", ResourceClaimName: &pod.Name})
+	return t.create(ctx, k, k.object(pod.Name, object{"devices": object{"requests": []object{request}}}))
+}
+
+func useClaim(pod *corev1.Pod, claim corev1.PodResourceClaim) {
+	pod.Spec.ResourceClaims = append(pod.Spec.ResourceClaims, claim)
+	resources := &pod.Spec.Containers[0].Resources
+	resources.Claims = append(resources.Claims, corev1.ResourceClaim{Name: claim.Name})
+}
+
+func (t *trial) dra(ctx context.Context) error {
+	k, offered := t.claimKind()
+	if !offered {
+		return nil
+	}
+	var seen snapshot.DRAClaim
+	var err error
+	if seen.Offered, err = t.offeredGPUs(ctx, k); err == nil && seen.Offered > 0 {
+		err = t.tryClaim(ctx, k, &seen)
+	}
+	if err == nil {
+		t.record(func(all *snapshot.Probes) { all.DRA = &seen })
+	}
+	return err
+}
+
+func (t *trial) offeredGPUs(ctx context.Context, k kind) (int, error) {
+	var list struct {
+		Items []struct{ Spec struct{ Devices []struct{} } }
+	}
+	err := t.api.get(ctx, "/apis/"+k.apiVersion+"/resourceslices?fieldSelector=spec.driver%3D"+gpuClass, &list)
+	total := 0
+	for _, slice := range list.Items {
+		total += len(slice.Spec.Devices)
+	}
+	return total, err
+}
+
+func (t *trial) tryClaim(ctx context.Context, k kind, seen *snapshot.DRAClaim) error {
+	nodes, err := t.few(idle)
+	if err != nil {
+		return err
+	}
+	t.notef("claiming one GPU through %s", k.apiVersion)
+	// A claim is given back when its pod ends, so the pod that counts shares it with one that stays.
+	keeper, counter := t.idlePod("claim"), t.shellPod("count", countScript)
+	keeper.Spec.Affinity = onNodes(nodes...)
+	if err := t.claimGPU(ctx, k, keeper); err != nil {
+		return err
+	}
+	if _, err := t.await(ctx, ready, keeper); err != nil {
+		return err
+	}
+	var claim struct {
+		Status struct {
+			Allocation struct{ Devices struct{ Results []struct{} } }
+		}
+	}
+	if err := t.api.get(ctx, t.path(k)+"/"+keeper.Name, &claim); err != nil {
+		return err
+	}
+	seen.Allocated = len(claim.Status.Allocation.Devices.Results)
+	useClaim(counter, keeper.Spec.ResourceClaims[0])
+	return t.countDevices(ctx, map[*corev1.Pod]*int{counter: &seen.Visible})
+}
+
+// isolation goes through the device plugin where there is one, as dra-support covers claims.
+func (t *trial) isolation(ctx context.Context) error {
+	k, claimable := t.claimKind()
+	want := allocatable
+	if claimable {
+		want = idle
+	}
+	nodes, err := t.few(want)
+	if err != nil {
+		return err
+	}
+	n := nodes[max(0, slices.IndexFunc(nodes, func(n node) bool { return len(gpus(n.Allocatable)) > 0 }))]
+	t.notef("starting a pod with a GPU and one without")
+	holder, bystander := t.shellPod("holder", countScript), t.shellPod("bystander", countScript)
+	holder.Spec.Affinity, bystander.Spec.Affinity = onNodes(n), onNodes(n)
+	seen := snapshot.Isolation{ByClaim: true}
+	for name := range gpus(n.Allocatable) {
+		holder.Spec.Containers[0].Resources.Limits, seen.ByClaim = corev1.ResourceList{name: quantity(1)}, false
+	}
+	if seen.ByClaim {
+		err = t.claimGPU(ctx, k, holder)
+	}
+	if err == nil {
+		err = t.countDevices(ctx, map[*corev1.Pod]*int{holder: &seen.Holder, bystander: &seen.Bystander})
+	}
+	if err == nil {
+		t.record(func(all *snapshot.Probes) { all.Isolation = &seen })
+	}
+	return err
+}
+
+// countDevices runs pods of countScript, and stores what each one counted.
+func (t *trial) countDevices(ctx context.Context, counts map[*corev1.Pod]*int) error {
+	var pods []*corev1.Pod
+	for pod := range counts {
+		pods = append(pods, pod)
+	}
+	finished, err := t.await(ctx, ended, pods...)
+	if err != nil {
+		return err
+	}
+	for i, pod := range finished {
+		log, err := t.output(ctx, pod)
+		if err != nil {
+			return err
+		}
+		line := countLine.FindSubmatch(log)
+		if line == nil {
+			return blocked(snapshot.ObstacleOutput, "%s printed no count; %s", describe(pod), t.keep(pod, log))
+		}
+		*counts[pods[i]], _ = strconv.Atoi(string(line[1]))
+	}
+	return nil
+}

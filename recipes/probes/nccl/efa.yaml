@@ -1,0 +1,20 @@
+# All-reduce over AWS's Elastic Fabric Adapter.
+apiVersion: aicr-toolkit/v1
+kind: NCCLTemplate
+# sshd runs as root.
+podSecurity: baseline
+wholeNode: [vpc.amazonaws.com/efa]
+pod:
+  spec:
+    containers:
+      - name: nccl
+        image: public.ecr.aws/hpc-cloud/nccl-tests:cuda12.8.1-efa1.43.2-ofiv1.16.3-ncclv2.27.7-1-testsv2.16.9
+        command: [sh, /aicr/launch.sh]
+        env:
+          - {name: ALL_REDUCE_PERF, value: /opt/nccl-tests/build/all_reduce_perf}
+          - {name: LARGEST_SIZE, value: 16G}
+          - {name: FI_PROVIDER, value: efa}
+          - {name: FI_EFA_USE_DEVICE_RDMA, value: "1"}
+        readinessProbe: {tcpSocket: {port: 2222}, periodSeconds: 1}
+        volumeMounts: [{name: shm, mountPath: /dev/shm}]
+    volumes: [{name: shm, emptyDir: {medium: Memory}}]
