@@ -99,7 +99,7 @@ func (a *app) validate(ctx context.Context, f *validateFlags, args []string) err
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(f.workloads.prepare(v, &f.catalog), f.probes.prepare(v)); err != nil {
+	if err := errors.Join(f.workloads.prepare(v, &f.catalog), f.probes.prepare(v, &f.catalog)); err != nil {
 		return err
 	}
 	attester, err := f.attest.prepare(ctx, a, args)

@@ -88,9 +88,11 @@ type SMIGroup struct {
 	MIGSlices int      `yaml:"migSlices,omitempty"`
 }
 
-// DRAClaim is what became of a ResourceClaim for one GPU.
+// DRAClaim is what became of a ResourceClaim for one GPU or, where the recipe's
+// driver offers none, for a ComputeDomain's channel.
 type DRAClaim struct {
-	// Offered counts the GPUs in ResourceSlices.
+	Channel bool `yaml:"channel,omitempty"`
+	// Offered counts such devices in ResourceSlices.
 	Offered   int `yaml:"offered"`
 	Allocated int `yaml:"allocated"`
 	// Visible counts the GPU device files in the pod that had the claim.

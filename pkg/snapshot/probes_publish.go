@@ -12,7 +12,7 @@ import (
 // probeWords are the texts that probes record and that say nothing of a cluster's owner.
 const probeWords = `forbidden api-error deadline image-pull unreadable-output no-result-rows too-few-nodes
 	no-endpoint unreachable absent unschedulable not-scheduled pod-failed
-	rejected admitted webhook-down reconciled none karpenter cluster-autoscaler plain efa tcpxo nvls`
+	rejected admitted webhook-down reconciled none karpenter cluster-autoscaler custom plain efa tcpxo nvls`
 
 // probeRepositories hold the images that probes run unless they are told otherwise.
 const probeRepositories = `docker.io/library/busybox nvcr.io/nvidia/cuda public.ecr.aws/hpc-cloud/nccl-tests

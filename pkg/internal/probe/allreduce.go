@@ -22,10 +22,6 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-func computeDomainKind() kind {
-	return kind{"resource.nvidia.com/v1beta1", "ComputeDomain", "computedomains"}
-}
-
 // Import records the log of a run made elsewhere as a check's observation.
 func Import(seen *snapshot.Probes, check, file string) error {
 	log, err := yamldoc.ReadFile(file, nccl.MaxSize)
@@ -125,8 +121,7 @@ func (t *trial) prepareJob(ctx context.Context, template *Template) error {
 	if err != nil || !template.ComputeDomain {
 		return err
 	}
-	return t.create(ctx, computeDomainKind(), computeDomainKind().object(t.check,
-		object{"numNodes": 0, "channel": object{"resourceClaimTemplate": object{"name": t.check}}}))
+	return t.createComputeDomain(ctx)
 }
 
 // jobPod is the pod for one of the nodes. The first node's is the leader.
@@ -149,7 +144,7 @@ func (t *trial) jobPod(template *Template, nodes []node, index int, peers []*cor
 		main.Resources.Limits[corev1.ResourceName(name)] = quantity(n.Allocatable[name])
 	}
 	if template.ComputeDomain {
-		useClaim(pod, corev1.PodResourceClaim{Name: "imex", ResourceClaimTemplateName: &t.check})
+		t.claimChannel(pod)
 	}
 	spec.Volumes = append(spec.Volumes, corev1.Volume{Name: "aicr", VolumeSource: corev1.VolumeSource{
 		Secret: &corev1.SecretVolumeSource{SecretName: t.check},

@@ -35,7 +35,7 @@ func Leftovers(ctx context.Context, config *rest.Config) ([]Leftover, error) {
 	var found []Leftover
 	var beats []string
 	for _, ns := range list.Items {
-		if ns.Labels[runLabel] != ns.Name || !strings.HasPrefix(ns.Name, NamespacePrefix) {
+		if ns.Labels[runLabel] != ns.Name || !strings.HasPrefix(ns.Name, namespacePrefix) {
 			continue
 		}
 		beat, err := api.lastBeat(ctx, ns.Name)

@@ -1,18 +1,22 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 const (
-	draDriver = "nvidia-dra-driver-gpu"
+	draDriver      = "nvidia-dra-driver-gpu"
+	resourceClaims = "resourceclaims.resource.k8s.io"
 	// gpuClass names both the DRA driver's DeviceClass for GPUs and the driver itself.
 	gpuClass    = "gpu.nvidia.com"
 	countScript = `echo "GPU device files: $(ls /dev | grep -c '^nvidia[0-9][0-9]*$')"`
@@ -23,7 +27,7 @@ var countLine = regexp.MustCompile(`(?m)^GPU device files: (\d{1,4})\s*$`)
 // claimKind is the newest form of ResourceClaim that the cluster serves, if the recipe has a driver for it.
 func (t *trial) claimKind() (kind, bool) {
 	for _, version := range []string{"v1", "v1beta2", "v1beta1"} {
-		if slices.Contains(t.Live.APIs["resourceclaims.resource.k8s.io"], version) {
+		if slices.Contains(t.Live.APIs[resourceClaims], version) {
 			return kind{"resource.k8s.io/" + version, "ResourceClaim", "resourceclaims"}, t.Recipe.Component(draDriver) != nil
 		}
 	}
@@ -46,14 +50,33 @@ func useClaim(pod *corev1.Pod, claim corev1.PodResourceClaim) {
 	resources.Claims = append(resources.Claims, corev1.ResourceClaim{Name: claim.Name})
 }
 
+// offersGPUs is false for a recipe that has the DRA driver only for its ComputeDomains.
+func offersGPUs(r *recipe.Recipe) bool {
+	c := r.Component(draDriver)
+	if c == nil {
+		return false
+	}
+	on, set, _ := unstructured.NestedBool(c.Values, "resources", "gpus", "enabled")
+	return on || !set
+}
+
 func (t *trial) dra(ctx context.Context) error {
 	k, offered := t.claimKind()
 	if !offered {
 		return nil
 	}
-	var seen snapshot.DRAClaim
-	var err error
-	if seen.Offered, err = t.offeredGPUs(ctx, k); err == nil && seen.Offered > 0 {
+	seen, driver := snapshot.DRAClaim{Channel: !offersGPUs(t.Recipe)}, gpuClass
+	if seen.Channel {
+		driver = "compute-domain.nvidia.com"
+	}
+	var list struct {
+		Items []struct{ Spec struct{ Devices []struct{} } }
+	}
+	err := t.api.get(ctx, "/apis/"+k.apiVersion+"/resourceslices?fieldSelector=spec.driver%3D"+driver, &list)
+	for _, slice := range list.Items {
+		seen.Offered += len(slice.Spec.Devices)
+	}
+	if seen.Offered > 0 {
 		err = t.tryClaim(ctx, k, &seen)
 	}
 	if err == nil {
@@ -62,51 +85,68 @@ func (t *trial) dra(ctx context.Context) error {
 	return err
 }
 
-func (t *trial) offeredGPUs(ctx context.Context, k kind) (int, error) {
-	var list struct {
-		Items []struct{ Spec struct{ Devices []struct{} } }
-	}
-	err := t.api.get(ctx, "/apis/"+k.apiVersion+"/resourceslices?fieldSelector=spec.driver%3D"+gpuClass, &list)
-	total := 0
-	for _, slice := range list.Items {
-		total += len(slice.Spec.Devices)
-	}
-	return total, err
-}
-
 func (t *trial) tryClaim(ctx context.Context, k kind, seen *snapshot.DRAClaim) error {
 	nodes, err := t.few(idle)
 	if err != nil {
 		return err
 	}
-	t.notef("claiming one GPU through %s", k.apiVersion)
+	t.notef("claiming a device through %s", k.apiVersion)
 	// A claim is given back when its pod ends, so the pod that counts shares it with one that stays.
 	keeper, counter := t.idlePod("claim"), t.shellPod("count", countScript)
-	keeper.Spec.Affinity = onNodes(nodes...)
-	if err := t.claimGPU(ctx, k, keeper); err != nil {
+	if keeper.Spec.Affinity = onNodes(nodes...); seen.Channel {
+		t.claimChannel(keeper)
+		err = t.createComputeDomain(ctx)
+	} else {
+		err = t.claimGPU(ctx, k, keeper)
+	}
+	if err != nil {
 		return err
 	}
-	if _, err := t.await(ctx, ready, keeper); err != nil {
+	running, err := t.await(ctx, ready, keeper)
+	if err != nil {
 		return err
+	}
+	if seen.Allocated, err = t.allocated(ctx, k, running[0]); err != nil || seen.Channel {
+		return err
+	}
+	useClaim(counter, keeper.Spec.ResourceClaims[0])
+	return t.countDevices(ctx, map[*corev1.Pod]*int{counter: &seen.Visible})
+}
+
+// allocated counts the devices of a pod's claim, which is its namesake unless a template made it.
+func (t *trial) allocated(ctx context.Context, k kind, pod *corev1.Pod) (int, error) {
+	name := &pod.Name
+	for _, made := range pod.Status.ResourceClaimStatuses {
+		name = cmp.Or(made.ResourceClaimName, name)
 	}
 	var claim struct {
 		Status struct {
 			Allocation struct{ Devices struct{ Results []struct{} } }
 		}
 	}
-	if err := t.api.get(ctx, t.path(k)+"/"+keeper.Name, &claim); err != nil {
-		return err
-	}
-	seen.Allocated = len(claim.Status.Allocation.Devices.Results)
-	useClaim(counter, keeper.Spec.ResourceClaims[0])
-	return t.countDevices(ctx, map[*corev1.Pod]*int{counter: &seen.Visible})
+	err := t.api.get(ctx, t.path(k)+"/"+*name, &claim)
+	return len(claim.Status.Allocation.Devices.Results), err
+}
+
+func computeDomainKind() kind {
+	return kind{"resource.nvidia.com/v1beta1", "ComputeDomain", "computedomains"}
+}
+
+// createComputeDomain has the DRA driver make the claim template that claimChannel names.
+func (t *trial) createComputeDomain(ctx context.Context) error {
+	return t.create(ctx, computeDomainKind(), computeDomainKind().object(t.check,
+		object{"numNodes": 0, "channel": object{"resourceClaimTemplate": object{"name": t.check}}}))
+}
+
+func (t *trial) claimChannel(pod *corev1.Pod) {
+	useClaim(pod, corev1.PodResourceClaim{Name: "channel", ResourceClaimTemplateName: &t.check})
 }
 
 // isolation goes through the device plugin where there is one, as dra-support covers claims.
 func (t *trial) isolation(ctx context.Context) error {
 	k, claimable := t.claimKind()
 	want := allocatable
-	if claimable {
+	if claimable && offersGPUs(t.Recipe) {
 		want = idle
 	}
 	nodes, err := t.few(want)

@@ -46,7 +46,7 @@ func (t *trial) output(ctx context.Context, pod *corev1.Pod) ([]byte, error) {
 // keep saves a log on this machine, and says where.
 func (t *trial) keep(pod *corev1.Pod, log []byte) string {
 	dir, err := t.logDir()
-	path := filepath.Join(dir, filepath.Base(strings.TrimPrefix(t.namespace.name, NamespacePrefix)+"-"+pod.Name+".log"))
+	path := filepath.Join(dir, filepath.Base(strings.TrimPrefix(t.namespace.name, namespacePrefix)+"-"+pod.Name+".log"))
 	if err == nil {
 		err = os.WriteFile(path, log, 0o600)
 	}

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// NamespacePrefix starts the name of each run's namespace.
-	NamespacePrefix = "aicr-probe-"
+	// namespacePrefix starts the name of each run's namespace.
+	namespacePrefix = "aicr-probe-"
 	// runLabel holds the namespace's own name, so a label copied to another namespace marks nothing.
 	runLabel   = "aicr-toolkit/run"
 	namespaces = "/api/v1/namespaces"
@@ -42,7 +42,7 @@ type namespace struct {
 }
 
 func newNamespace(r *run) *namespace {
-	return &namespace{run: r, name: NamespacePrefix + strings.ToLower(rand.Text()[:10]), stopBeat: func() {}}
+	return &namespace{run: r, name: namespacePrefix + strings.ToLower(rand.Text()[:10]), stopBeat: func() {}}
 }
 
 // open does not stop for an interrupt: a create that is abandoned could take

@@ -42,8 +42,8 @@ func probes() map[string]probe {
 	allReduce := probe{lastAndAlone, 30 * time.Minute, (*trial).allReduce, allReduceRights}
 	return map[string]probe{
 		"check-nvidia-smi":          {needsGPUs, 10 * time.Minute, (*trial).nvidiaSMI, gpuPodRights},
-		"dra-support":               {needsGPUs, 5 * time.Minute, (*trial).dra, claimRights},
-		"secure-accelerator-access": {needsGPUs, 5 * time.Minute, (*trial).isolation, claimRights},
+		"dra-support":               {needsGPUs, 5 * time.Minute, (*trial).dra, draRights},
+		"secure-accelerator-access": {needsGPUs, 5 * time.Minute, (*trial).isolation, isolationRights},
 		"accelerator-metrics":       {anyTime, time.Minute, (*trial).exporter, exporterRights},
 		"ai-service-metrics":        {anyTime, time.Minute, (*trial).prometheus, prometheusRights},
 		"pod-autoscaling":           {anyTime, 5 * time.Minute, (*trial).podScaling, podScalingRights},

@@ -9,26 +9,17 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
-// Rights returns what the probes of those checks need, beyond reading the cluster.
-func Rights(r *recipe.Recipe, checks []string) []rbacv1.PolicyRule {
-	var rules []rbacv1.PolicyRule
-	for _, check := range checks {
-		rules = append(rules, probes()[check].rights(r)...)
-	}
-	return rules
-}
-
-// Allow makes the rule for a type, given as a plural and a group: deployments.apps.
-func Allow(resource, verbs string, names ...string) []rbacv1.PolicyRule {
+// allow makes the rule for a type, given as a plural and a group: deployments.apps.
+func allow(resource, verbs string, names ...string) []rbacv1.PolicyRule {
 	plural, group, _ := strings.Cut(resource, ".")
 	return []rbacv1.PolicyRule{{APIGroups: []string{group}, Resources: []string{plural}, Verbs: strings.Fields(verbs), ResourceNames: names}}
 }
 
 func (k kind) allow(verbs string) []rbacv1.PolicyRule {
 	if group, _, grouped := strings.Cut(k.apiVersion, "/"); grouped {
-		return Allow(k.plural+"."+group, verbs)
+		return allow(k.plural+"."+group, verbs)
 	}
-	return Allow(k.plural, verbs)
+	return allow(k.plural, verbs)
 }
 
 // with gives the rules only to a recipe that has the component.
@@ -41,29 +32,39 @@ func with(r *recipe.Recipe, component string, rules ...[]rbacv1.PolicyRule) []rb
 
 // namespaceRights serve 'aicr cleanup' too.
 func namespaceRights() []rbacv1.PolicyRule {
-	return slices.Concat(Allow("namespaces", "create get delete"), leaseKind().allow("create"),
-		Allow("leases.coordination.k8s.io", "get patch", heartbeatName), secretKind().allow("create"))
+	return slices.Concat(allow("namespaces", "create get delete"), leaseKind().allow("create"),
+		allow("leases.coordination.k8s.io", "get patch", heartbeatName), secretKind().allow("create"))
 }
 
 func podRights() []rbacv1.PolicyRule {
-	return slices.Concat(namespaceRights(), podKind().allow("create list"), Allow("pods/log", "get"))
+	return slices.Concat(namespaceRights(), podKind().allow("create list"), allow("pods/log", "get"))
 }
 
 func gpuPodRights(*recipe.Recipe) []rbacv1.PolicyRule {
 	return slices.Concat(podRights(), podKind().allow("deletecollection"))
 }
 
-func claimRights(r *recipe.Recipe) []rbacv1.PolicyRule {
-	return slices.Concat(gpuPodRights(r),
-		with(r, draDriver, Allow("resourceclaims.resource.k8s.io", "create get"), Allow("resourceslices.resource.k8s.io", "list")))
+func isolationRights(r *recipe.Recipe) []rbacv1.PolicyRule {
+	if offersGPUs(r) {
+		return slices.Concat(gpuPodRights(r), allow(resourceClaims, "create"))
+	}
+	return gpuPodRights(r)
+}
+
+func draRights(r *recipe.Recipe) []rbacv1.PolicyRule {
+	rules := slices.Concat(isolationRights(r), allow(resourceClaims, "get"), allow("resourceslices.resource.k8s.io", "list"))
+	if !offersGPUs(r) {
+		rules = append(rules, computeDomainKind().allow("create")...)
+	}
+	return with(r, draDriver, rules)
 }
 
 func exporterRights(r *recipe.Recipe) []rbacv1.PolicyRule {
-	return with(r, gpuOperator, Allow("services/proxy", "get", exporterService))
+	return with(r, gpuOperator, allow("services/proxy", "get", exporterService))
 }
 
 func prometheusRights(r *recipe.Recipe) []rbacv1.PolicyRule {
-	return with(r, monitoring, Allow("services/proxy", "get", prometheusService))
+	return with(r, monitoring, allow("services/proxy", "get", prometheusService))
 }
 
 func podScalingRights(r *recipe.Recipe) []rbacv1.PolicyRule {
@@ -72,7 +73,7 @@ func podScalingRights(r *recipe.Recipe) []rbacv1.PolicyRule {
 }
 
 func nodeScalingRights(r *recipe.Recipe) []rbacv1.PolicyRule {
-	return slices.Concat(gpuPodRights(r), Allow(nodePools, "list"), Allow("configmaps", "get", autoscalerStatus), Allow("events", "list"))
+	return slices.Concat(gpuPodRights(r), allow(nodePools, "list"), allow("configmaps", "get", autoscalerStatus), allow("events", "list"))
 }
 
 func controllerRights(r *recipe.Recipe) (rules []rbacv1.PolicyRule) {
@@ -88,7 +89,7 @@ func controllerRights(r *recipe.Recipe) (rules []rbacv1.PolicyRule) {
 
 func gatewayRights(r *recipe.Recipe) []rbacv1.PolicyRule {
 	return with(r, gatewayComponent, podRights(), serviceKind().allow("create"), routeKind().allow("create get"),
-		Allow("services/proxy", "get", gatewayService))
+		allow("services/proxy", "get", gatewayService))
 }
 
 func gangRights(r *recipe.Recipe) (rules []rbacv1.PolicyRule) {
@@ -99,7 +100,7 @@ func gangRights(r *recipe.Recipe) (rules []rbacv1.PolicyRule) {
 }
 
 func placementRights(r *recipe.Recipe) []rbacv1.PolicyRule {
-	return with(r, kai, podRights(), Allow("podgroups.scheduling.run.ai", "create"), Allow("topologies.kai.scheduler", "list"))
+	return with(r, kai, podRights(), allow("podgroups.scheduling.run.ai", "create"), allow("topologies.kai.scheduler", "list"))
 }
 
 func allReduceRights(r *recipe.Recipe) []rbacv1.PolicyRule {
@@ -111,5 +112,5 @@ func allReduceRights(r *recipe.Recipe) []rbacv1.PolicyRule {
 
 // inferenceRights cannot name the frontend's Service, which is called after the user's deployment.
 func inferenceRights(r *recipe.Recipe) []rbacv1.PolicyRule {
-	return with(r, dynamo, serviceKind().allow("list"), Allow("services/proxy", "get create"))
+	return with(r, dynamo, serviceKind().allow("list"), allow("services/proxy", "get create"))
 }

@@ -1,0 +1,131 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/constraint"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+const (
+	gpuClaimDriver = "nvidia-dra-driver-gpu"
+	resourceClaims = "resourceclaims.resource.k8s.io"
+)
+
+func deviceProbes() []probeCheck {
+	return []probeCheck{{
+		name: "check-nvidia-smi", revision: 1, judge: (*probed).nvidiaSMI,
+		wants: "nvidia-smi shows the GPU model, count and driver of the node's labels",
+		next:  "See the driver and gpu-feature-discovery pods on the nodes named.",
+	}, {
+		name: "dra-support", revision: 1, about: []string{gpuClaimDriver}, schedulerTested: true,
+		inapplicable: (*probed).withoutDRA, judge: (*probed).dra,
+		needs: func(*recipe.Recipe) snapshot.Needs { return snapshot.Needs{APIs: []string{resourceClaims}} },
+		wants: "a claim for one of the DRA driver's devices is allocated, and its pod runs",
+		next:  "See 'kubectl get resourceslices,deviceclasses' and the log of the DRA driver's kubelet plugin.",
+	}, {
+		name: "secure-accelerator-access", revision: 1, judge: (*probed).isolation,
+		wants: "a pod sees the one GPU that it asked for, and a pod that asked for none sees none",
+		next:  "Check how the container runtime and the NVIDIA Container Toolkit hand out devices.",
+	}}
+}
+
+func (p *probed) nvidiaSMI() string {
+	var kinds []string
+	checked := 0
+	for _, g := range p.seen.NvidiaSMI {
+		checked += g.Count
+		where := " on " + plural(g.Count, "node")
+		if len(g.Nodes) > 0 {
+			where += " (" + strings.Join(g.Nodes, ", ") + ")"
+		}
+		if g.Obstacle != "" {
+			p.stopped(g.Obstacle, where, g.Detail)
+			continue
+		}
+		p.matchesLabels(g, where)
+		kinds = append(kinds, fmt.Sprintf("%d x %s, driver %s", g.GPUs, strings.Join(g.Models, " and "), g.Driver))
+	}
+	p.recorded(checked > 0 && p.attempt.Coverage != nil && p.attempt.Coverage.Used == checked)
+	return detailed(covered(p.attempt.Coverage)+" checked", strings.Join(slices.Compact(slices.Sorted(slices.Values(kinds))), "; "))
+}
+
+// What GPU feature discovery adds to a product's name.
+var productSuffix = regexp.MustCompile(`(-MIG-.*|-SHARED)$`)
+
+func (p *probed) matchesLabels(g snapshot.SMIGroup, where string) {
+	if g.LabelProduct == "" || g.LabelCount == 0 || g.LabelDriver == "" {
+		p.doubtf("the labels of GPU feature discovery are missing%s, so there is nothing to compare with", where)
+		p.advice = "Enable gfd in the GPU operator."
+		return
+	}
+	product := productSuffix.ReplaceAllString(g.LabelProduct, "")
+	if len(g.Models) != 1 || !strings.EqualFold(strings.Join(strings.Fields(g.Models[0]), "-"), product) {
+		p.failf("nvidia-smi shows %s, and the label says %s,%s", strings.Join(g.Models, " and "), g.LabelProduct, where)
+	}
+	count, thing := g.GPUs, "GPU"
+	if strings.Contains(g.LabelProduct, "-MIG-") {
+		count, thing = g.MIGSlices, "MIG slice"
+	}
+	if count != g.LabelCount {
+		p.failf("nvidia-smi shows %s, and the label says %d,%s", plural(count, thing), g.LabelCount, where)
+	}
+	if g.Driver != g.LabelDriver {
+		p.failf("nvidia-smi shows driver %s, and the label says %s,%s", g.Driver, g.LabelDriver, where)
+	}
+}
+
+func (p *probed) servesDRA() bool {
+	return slices.ContainsFunc(p.snapshot.APIs[resourceClaims], func(version string) bool { return !strings.Contains(version, "alpha") })
+}
+
+func (p *probed) withoutDRA() string {
+	// Until 1.34 a platform may leave the API off.
+	optional, _ := constraint.Parse("< 1.34")
+	if old, _ := optional.Holds(p.snapshot.Server.Version); old && p.snapshot.State(snapshot.ListAPIs) == snapshot.Listed && !p.servesDRA() {
+		return "Kubernetes " + p.snapshot.Server.Version + " does not serve DRA, which is standard from 1.34"
+	}
+	return ""
+}
+
+func (p *probed) dra() string {
+	claim := p.seen.DRA
+	switch {
+	case !p.served(p.snapshot, gpuClaimDriver, resourceClaims) || !p.recorded(claim != nil):
+		return ""
+	case claim.Offered == 0:
+		p.failf("no ResourceSlice offers a device of the driver")
+		return ""
+	case claim.Channel != switchedOff(p.recipe.Component(gpuClaimDriver).Values, "resources.gpus.enabled"):
+		p.doubtf("the claim was for another kind of device than the recipe's")
+	case claim.Allocated != 1:
+		p.failf("a claim for one device was allocated %d", claim.Allocated)
+	case claim.Channel:
+		return "a ComputeDomain's channel was allocated and its pod ran; the recipe offers no GPUs through DRA"
+	case claim.Visible != 1:
+		p.failf("a pod with a claim for one GPU sees %s", plural(claim.Visible, "GPU"))
+	}
+	return fmt.Sprintf("a claim got %d of %s, and its pod sees %d", claim.Allocated, plural(claim.Offered, "GPU"), claim.Visible)
+}
+
+func (p *probed) isolation() string {
+	if !p.recorded(p.seen.Isolation != nil) {
+		return ""
+	}
+	pods := p.seen.Isolation
+	if pods.Holder != 1 {
+		p.failf("a pod that asked for one GPU sees %d", pods.Holder)
+	}
+	if pods.Bystander != 0 {
+		p.failf("a pod that asked for no GPU sees %d", pods.Bystander)
+	}
+	way := "the device plugin"
+	if pods.ByClaim {
+		way = "a claim"
+	}
+	return fmt.Sprintf("a pod with one GPU from %s sees %d, and another on its node sees %d", way, pods.Holder, pods.Bystander)
+}

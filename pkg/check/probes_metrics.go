@@ -1,0 +1,112 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+const metricsAdapter = "prometheus-adapter"
+
+// coreMetrics are utilisation, memory, temperature and power. Each is a list of
+// names, of which one will do: under MIG, DCGM reports the engine's activity instead.
+func coreMetrics() [][]string {
+	return [][]string{
+		{"DCGM_FI_DEV_GPU_UTIL", "DCGM_FI_PROF_GR_ENGINE_ACTIVE"}, {"DCGM_FI_DEV_FB_USED"}, {"DCGM_FI_DEV_GPU_TEMP"}, {"DCGM_FI_DEV_POWER_USAGE"},
+	}
+}
+
+func metricProbes() []probeCheck {
+	names := func(*recipe.Recipe) snapshot.Needs { return snapshot.Needs{Words: slices.Concat(coreMetrics()...)} }
+	return []probeCheck{{
+		name: "accelerator-metrics", revision: 1, through: gpuOperator, needs: names, judge: (*probed).exporter,
+		wants: "the DCGM exporter has samples of utilisation, memory, temperature and power",
+		next:  "See the nvidia-dcgm-exporter pods, and the list of metrics that they are given.",
+	}, {
+		name: "ai-service-metrics", revision: 1, through: "kube-prometheus-stack", needs: names, judge: (*probed).prometheus,
+		wants: "Prometheus has GPU utilisation, and the custom metrics API offers GPU metrics",
+		next:  "Check that Prometheus scrapes the DCGM exporter, then see the log of prometheus-adapter.",
+	}, {
+		name: "pod-autoscaling", revision: 1, through: metricsAdapter, reads: []string{"pod-autoscaling"}, judge: (*probed).podScaling,
+		wants: "a HorizontalPodAutoscaler scales up and down on a GPU metric",
+		next:  "Check the adapter's external rules; with --no-cleanup, 'kubectl describe hpa -A' says more.",
+	}, {
+		name: "cluster-autoscaling", revision: 1, inapplicable: (*probed).withoutAutoscaler, judge: (*probed).nodeScaling,
+		wants: "the autoscaler adds a node for a pending GPU pod",
+		next:  "See the autoscaler's log and the cloud's quota, or give it longer with --timeout.",
+	}}
+}
+
+func series(counts map[string]int, names []string) int {
+	most := 0
+	for _, name := range names {
+		most = max(most, counts[name])
+	}
+	return most
+}
+
+func (p *probed) exporter() string {
+	for _, names := range coreMetrics() {
+		if series(p.seen.Exporter, names) == 0 {
+			p.failf("the exporter has no sample of %s", names[0])
+		}
+	}
+	return "one exporter reports the utilisation of " + plural(series(p.seen.Exporter, coreMetrics()[0]), "GPU")
+}
+
+func (p *probed) prometheus() string {
+	utilisation, custom := coreMetrics()[0], p.seen.CustomMetrics
+	gpus := series(p.seen.Prometheus, utilisation)
+	if gpus == 0 {
+		p.failf("Prometheus has no series of %s", utilisation[0])
+	}
+	seen := "Prometheus has the utilisation of " + plural(gpus, "GPU")
+	switch {
+	case p.recipe.Component(metricsAdapter) == nil:
+	case custom == nil:
+		p.failf("the custom metrics API does not answer")
+	case *custom < 1:
+		p.failf("the custom metrics API offers no GPU metric")
+	default:
+		seen += ", and the custom metrics API offers " + plural(*custom, "GPU metric")
+	}
+	return seen
+}
+
+func (p *probed) podScaling() string {
+	switch s := p.seen.PodScaling; {
+	case !p.recorded(s != nil):
+	case !s.MetricHasData:
+		p.failf("the external metrics API has no value for the GPU metric")
+	case !s.ScaledUp:
+		p.failf("the Deployment was not scaled up in time")
+	case !s.ScaledDown:
+		p.failf("the Deployment was scaled up, but not down in time")
+	default:
+		return "a Deployment was scaled from 1 pod to 2 and back"
+	}
+	return ""
+}
+
+func (p *probed) withoutAutoscaler() string {
+	if s := p.seen.NodeScaling; s != nil && s.Autoscaler == "" && p.attempt.Obstacle == "" {
+		return "the cluster has neither Karpenter nor the Cluster Autoscaler"
+	}
+	return ""
+}
+
+func (p *probed) nodeScaling() string {
+	switch s := p.seen.NodeScaling; {
+	case !p.recorded(s != nil):
+	case s.NodeAdded:
+		return fmt.Sprintf("a pending GPU pod got a new node under %s", s.Autoscaler)
+	case s.Declined:
+		p.unable = detailed(s.Autoscaler+" says that no GPU node group can grow", p.attempt.Detail)
+		p.advice = "Let a GPU node group grow by one node, or leave this out with --skip-check."
+	default:
+		p.failf("%s added no node for a pending GPU pod in time", s.Autoscaler)
+	}
+	return ""
+}

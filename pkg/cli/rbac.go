@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-toolkit/aicr/pkg/check"
+	"github.com/aicr-toolkit/aicr/pkg/internal/probe"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+)
+
+type rbacFlags struct {
+	catalog                 catalogFlags
+	recipe, account, output string
+	readOnly                bool
+}
+
+func (a *app) rbacCommand() *cobra.Command {
+	var f rbacFlags
+	cmd := &cobra.Command{
+		Use:   "rbac",
+		Short: "Print the least privileges that validate needs",
+		Long: `Print a ClusterRole with the least privileges that validate needs for a recipe.
+Without -r it serves every recipe of the catalog, and --workload too.
+
+RBAC cannot limit a right to namespaces that do not exist yet. So with
+--service-account, a role that can write comes with an admission policy that
+keeps that account's writes within the probes' namespaces.`,
+		Example: `  aicr rbac --read-only
+  aicr rbac -r a100-oke-training --service-account default/aicr -o rbac.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			role, err := f.role()
+			if err != nil {
+				return err
+			}
+			manifests, err := role.Manifests(f.account)
+			if err != nil {
+				return err
+			}
+			return a.output(f.output, manifests)
+		},
+	}
+	f.catalog.recipeFlag(cmd, &f.recipe)
+	cmd.Flags().BoolVar(&f.readOnly, "read-only", false, "leave out what only probes need")
+	cmd.Flags().StringVar(&f.account, "service-account", "", "also print the account `NAMESPACE/NAME`, and bind the role to it")
+	f.catalog.register(cmd)
+	outputFlag(cmd, &f.output)
+	return cmd
+}
+
+func (f *rbacFlags) role() (*probe.Role, error) {
+	role := probe.NewRole(f.readOnly)
+	add := func(r *recipe.Recipe, err error) error {
+		if err == nil {
+			role.Read(check.Needs(r))
+			role.Probe(r, check.Probes(r, check.Selection{ReadOnly: f.readOnly}))
+		}
+		return err
+	}
+	if f.recipe != "" {
+		return role, add(f.catalog.recipe(f.recipe))
+	}
+	catalog, err := f.catalog.open()
+	if err != nil {
+		return nil, err
+	}
+	role.Read(preflightNeeds())
+	for _, leaf := range catalog.Leaves() {
+		if err := add(catalog.Recipe(leaf.Name)); err != nil {
+			return nil, err
+		}
+	}
+	return role, nil
+}
