@@ -145,13 +145,13 @@ type Route struct {
 // GangTrial is what a scheduler did with a gang that fits and with one that cannot.
 type GangTrial struct {
 	// Cliques are the numbers of nodes that the gangs could use, in each NVLink clique.
-	Cliques   []int `yaml:"cliques,omitempty,flow"`
-	Fitting   Gang  `yaml:"fitting"`
-	Oversized Gang  `yaml:"oversized"`
+	Cliques   []int    `yaml:"cliques,omitempty,flow"`
+	Fitting   GangPods `yaml:"fitting"`
+	Oversized GangPods `yaml:"oversized"`
 }
 
-// Gang counts the pods of one gang.
-type Gang struct {
+// GangPods counts the pods of one gang.
+type GangPods struct {
 	Size    int `yaml:"size"`
 	Bound   int `yaml:"bound"`
 	Running int `yaml:"running"`

@@ -193,8 +193,8 @@ func (t *trial) gangTrouble(ctx context.Context, fitting, oversized gang, pods m
 	return nil
 }
 
-func (g gang) count(pods map[string]*corev1.Pod, nodes []node) snapshot.Gang {
-	seen, cliques := snapshot.Gang{Size: len(g.pods)}, map[string]bool{}
+func (g gang) count(pods map[string]*corev1.Pod, nodes []node) snapshot.GangPods {
+	seen, cliques := snapshot.GangPods{Size: len(g.pods)}, map[string]bool{}
 	for _, member := range g.pods {
 		pod := pods[member.Name]
 		if _, refused := refusal(pod); refused {
