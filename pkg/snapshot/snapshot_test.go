@@ -2,6 +2,7 @@ package snapshot_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -37,9 +38,7 @@ func mustMarshal(t *testing.T, s *snapshot.Snapshot) string {
 func sighting(name, providerID, osImage string, labels map[string]string) snapshot.NodeSighting {
 	n := snapshot.NodeSighting{ProviderID: providerID, Facts: snapshot.NodeFacts{OSImage: osImage}}
 	n.Name, n.Labels = name, map[string]string{"kubernetes.io/hostname": name}
-	for key, value := range labels {
-		n.Labels[key] = value
-	}
+	maps.Copy(n.Labels, labels)
 	return n
 }
 
@@ -121,9 +120,9 @@ func TestTheFrozenSampleOpensWhole(t *testing.T) {
 func TestParseRefuses(t *testing.T) {
 	good := mustMarshal(t, ofNodes(a100(0), a100(1)))
 	for text, want := range map[string]string{
-		"":                                  `kind is "", not "Snapshot"`,
-		"kind: RecipeMetadata\n":            `kind is "RecipeMetadata"`,
-		good[:strings.Index(good, "lists")]: "cut short",
+		"":                              `kind is "", not "Snapshot"`,
+		"kind: RecipeMetadata\n":        `kind is "RecipeMetadata"`,
+		strings.Split(good, "lists")[0]: "cut short",
 		strings.Replace(good, "count: 2", "count: 1", 1): "count is wrong",
 		strings.Replace(good, "/v1", "/v9", 1):           "upgrade aicr",
 		"kind: Snapshot\nmeasurements: []\n":             "no measurements",

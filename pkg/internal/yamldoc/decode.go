@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -69,13 +70,13 @@ func decode(file string, root *yaml.Node, v any, strict bool) error {
 	}
 	err := root.Decode(v)
 	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
-		return located(file, mismatch.Errors[0], "")
+		return located(file, mismatch.Errors[0])
 	}
 	if own, ok := errors.AsType[*Error](err); ok {
 		return &Error{File: file, Line: own.Line, Message: own.Message}
 	}
 	if err != nil {
-		return located(file, err.Error(), "")
+		return located(file, err.Error())
 	}
 	return nil
 }
@@ -106,11 +107,29 @@ func (s shape) check(n *yaml.Node, t reflect.Type, name string) error {
 		return Errorf(s.file, n.Line, "%s must be %s, not %s", name, kindNames[want], kindNames[n.Kind])
 	case want == yaml.MappingNode:
 		return s.checkMapping(n, t, name)
+	case want == yaml.ScalarNode:
+		return s.checkScalar(n, t, name)
 	}
 	for _, item := range n.Content {
 		if err := s.check(item, t.Elem(), "each item of "+name); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (s shape) checkScalar(n *yaml.Node, t reflect.Type, name string) error {
+	var want string
+	switch {
+	case t == reflect.TypeFor[time.Time]():
+		want = "a time such as 2026-01-31T12:00:00Z"
+	case t.Kind() == reflect.Bool && n.Tag != "!!bool":
+		want = "true or false, without quotes"
+	case t.Kind() == reflect.Int && n.Tag != "!!int":
+		want = "a whole number, without quotes"
+	}
+	if want != "" && n.Decode(reflect.New(t).Interface()) != nil {
+		return Errorf(s.file, n.Line, "%s must be %s, not %q", name, want, n.Value)
 	}
 	return nil
 }
@@ -145,11 +164,12 @@ func kindOf(t reflect.Type) yaml.Kind {
 	case reflect.Interface:
 		return 0
 	case reflect.Struct, reflect.Map, reflect.Slice:
-		if t == reflect.TypeFor[yaml.Node]() || t.PkgPath() == "time" ||
-			reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]()) {
+		switch {
+		case t == reflect.TypeFor[yaml.Node]() || reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]()):
 			return 0
-		}
-		if t.Kind() == reflect.Slice {
+		case t == reflect.TypeFor[time.Time]():
+			return yaml.ScalarNode
+		case t.Kind() == reflect.Slice:
 			return yaml.SequenceNode
 		}
 		return yaml.MappingNode

@@ -100,7 +100,7 @@ func ParseAllUpTo(file string, data []byte, limit int) ([]*yaml.Node, error) {
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 			return roots, nil
 		} else if err != nil {
-			return nil, located(file, err.Error(), "not valid YAML: ")
+			return nil, syntaxError(file, data, err)
 		}
 		root := doc.Content[0]
 		if err := bounds.check(root, 0, false); err != nil {
@@ -143,10 +143,33 @@ func (b *bounds) check(n *yaml.Node, depth int, viaAlias bool) error {
 var libraryPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
 
 // located moves the line number out of one of the library's messages.
-func located(file, message, lead string) error {
+func located(file, message string) *Error {
 	m := libraryPrefix.FindStringSubmatch(message)
 	line, _ := strconv.Atoi(m[1])
-	return &Error{File: file, Line: line, Message: lead + message[len(m[0]):]}
+	return &Error{File: file, Line: line, Message: message[len(m[0]):]}
+}
+
+// syntaxError names the usual causes that the eye does not catch. The library
+// may report the line before the one at fault, and reports none for the first.
+func syntaxError(file string, data []byte, err error) error {
+	e := located(file, err.Error())
+	e.Message = "not valid YAML: " + e.Message
+	lines := bytes.SplitN(data, []byte("\n"), e.Line+2)
+	for i := max(e.Line-1, 0); i < min(e.Line+1, len(lines)); i++ {
+		hint := ""
+		switch line := bytes.TrimLeft(lines[i], " "); {
+		case bytes.HasPrefix(line, []byte("\t")):
+			hint = "indent with spaces, not tabs"
+		case bytes.HasPrefix(line, []byte("```")):
+			hint = "remove the Markdown fence"
+		case bytes.ContainsRune(line, '\u00a0'):
+			hint = "replace the no-break space with a plain one"
+		default:
+			continue
+		}
+		return Errorf(file, i+1, "%s; %s", e.Message, hint)
+	}
+	return e
 }
 
 // Marshal writes v as YAML with an indent of two.

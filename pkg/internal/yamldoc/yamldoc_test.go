@@ -45,9 +45,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
+	var bomb strings.Builder
+	bomb.WriteString("a0: &a0 [x, x]\n")
 	for i := 1; i < 40; i++ {
-		bomb += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
+		fmt.Fprintf(&bomb, "a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
 	}
 	var wide strings.Builder
 	for i := range yamldoc.MaxKeys + 1 {
@@ -56,15 +57,17 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 	for _, tt := range []struct{ text, want string }{
 		{"count: 1\nitmes: []\n", `f.yaml:2: unknown key "itmes"; did you mean "items"?`},
 		{"named:\n  a:\n    zzzzzzzz: 1\n", `f.yaml:3: unknown key "zzzzzzzz"; use one of: name, value`},
-		{"items:\n  - <<: {nmae: a}\n", `f.yaml:2: unknown key "nmae"`},
+		{"items:\n  - <<: {nome: a}\n", `f.yaml:2: unknown key "nome"`},
 		{"items:\n  name: a\n", "f.yaml:2: items must be a list (- item), not a mapping"},
-		{"count: many\n", "f.yaml:1: cannot unmarshal"},
+		{"count: many\n", `f.yaml:1: count must be a whole number, without quotes, not "many"`},
 		{"count: 1\ncount: 2\n", `f.yaml:2: mapping key "count" already defined`},
-		{"count: 1\nitems:\n\t- a\n", "f.yaml:3: not valid YAML"},
+		{"count: 1\nitems:\n\t- a\n", "f.yaml:3: not valid YAML: found character that cannot start any token; indent with spaces"},
+		{"```yaml\ncount: 1\n```\n", "f.yaml:1: not valid YAML: found character that cannot start any token; remove the Markdown fence"},
+		{"count:\u00a01\nitems: []\n", "replace the no-break space"},
 		{"count: 1\n---\ncount: 2\n", "f.yaml:3: a second YAML document"},
 		{strings.Repeat("[", 200) + strings.Repeat("]", 200), "nested deeper than the limit"},
 		{"a: &a [*a]\n", "nested deeper than the limit"},
-		{bomb, "aliases expand past the limit"},
+		{bomb.String(), "aliases expand past the limit"},
 		{wide.String(), "more than the limit of 10000 keys"},
 		{strings.Repeat(" ", yamldoc.MaxSize+1), "larger than the limit of 10 MiB"},
 	} {
