@@ -150,12 +150,12 @@ func located(file, message string) *Error {
 }
 
 // syntaxError names the usual causes that the eye does not catch. The library
-// may report the line before the one at fault, and reports none for the first.
+// may report a line next to the one at fault, and reports none for the first.
 func syntaxError(file string, data []byte, err error) error {
 	e := located(file, err.Error())
 	e.Message = "not valid YAML: " + e.Message
 	lines := bytes.SplitN(data, []byte("\n"), e.Line+2)
-	for i := max(e.Line-1, 0); i < min(e.Line+1, len(lines)); i++ {
+	for i := max(e.Line-2, 0); i < min(e.Line+1, len(lines)); i++ {
 		hint := ""
 		switch line := bytes.TrimLeft(lines[i], " "); {
 		case bytes.HasPrefix(line, []byte("\t")):
