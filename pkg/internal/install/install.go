@@ -84,7 +84,8 @@ func (p *plan) add(c *recipe.Component) (err error) {
 	return nil
 }
 
-func valuesFile(c *recipe.Component) string { return path.Join(c.Name, "values.yaml") }
+// No file or folder may have a component's bare name: Helm 3 takes that for the chart, even with --repo.
+func valuesFile(c *recipe.Component) string { return c.Name + ".values.yaml" }
 
 // manifests wraps them in a chart of their own, since they may be templates.
 // They share one file, so that writing over an older folder leaves none behind.
@@ -97,10 +98,10 @@ func (p *plan) manifests(c *recipe.Component, kind string, manifests []recipe.Ma
 		// Written as an action, the separator survives a template that starts with "{{-".
 		fmt.Fprintf(&text, "{{\"\\n---\\n\"}}%s\n", m.Text)
 	}
-	chart, release := path.Join(c.Name, kind), c.Name+"-"+kind
-	p.files[path.Join(chart, "Chart.yaml")] = fmt.Appendf(nil, "apiVersion: v2\nname: %s\nversion: 0.1.0\n", release)
+	chart := c.Name + "-" + kind
+	p.files[path.Join(chart, "Chart.yaml")] = fmt.Appendf(nil, "apiVersion: v2\nname: %s\nversion: 0.1.0\n", chart)
 	p.files[path.Join(chart, "templates", "all.yaml")] = []byte(text.String())
-	p.helm(c, release, "./"+chart, nil)
+	p.helm(c, chart, "./"+chart, nil)
 }
 
 func (p *plan) helm(c *recipe.Component, release, chart string, origin []string) {
