@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-
-	"github.com/google/go-containerregistry/pkg/name"
 )
 
 // Reference is HOST/PATH with an optional tag and an optional digest.
@@ -22,6 +20,7 @@ const pathPart = `[a-z0-9]+(?:(?:\.|_|__|-+)[a-z0-9]+)*`
 
 var (
 	pathPattern = regexp.MustCompile(`^` + pathPart + `(?:/` + pathPart + `)*$`)
+	hostPattern = regexp.MustCompile(`^(?:\w[\w.-]*|\[[0-9a-fA-F:]+\])(?::\d{1,5})?$`)
 	tagPattern  = regexp.MustCompile(`^\w[\w.-]*$`)
 )
 
@@ -59,7 +58,7 @@ func splitReference(s string) (Reference, error) {
 	if !ok || !strings.ContainsAny(host, ".:") && host != "localhost" || strings.HasPrefix(host, ".") {
 		return Reference{}, errors.New("it needs a registry host and a path")
 	}
-	if _, err := name.NewRegistry(host, name.StrictValidation); err != nil {
+	if !hostPattern.MatchString(host) {
 		return Reference{}, errors.New("its host is not valid")
 	}
 	path, tag, tagged := strings.Cut(path, ":")
