@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -86,7 +84,7 @@ func (a *app) formatBOM(b *bom.BOM, format string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		return b.SPDX(cmp.Or(created, time.Now()))
+		return b.SPDX(created)
 	case "list":
 		return a.imageList(b), nil
 	}

@@ -90,7 +90,7 @@ func ChartKey(c *recipe.Component) (Key, bool) {
 // ManifestKey is the key of one of a component's own manifests.
 func ManifestKey(c *recipe.Component, m recipe.Manifest) Key {
 	key := Key{Manifest: m.Path, Text: hash(m.Text)}
-	if strings.Contains(m.Text, "{{") {
+	if strings.Contains(m.Text, "Values") {
 		key.Values = hash(c.Values)
 	}
 	return key

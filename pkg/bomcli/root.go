@@ -1,0 +1,98 @@
+// Package bomcli holds the commands of aicr-bom: flags in, a report out.
+package bomcli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/buildinfo"
+	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+)
+
+// failure is work that was asked for properly and did not succeed. It exits
+// with 1, and any other error with 2.
+type failure struct{ error }
+
+// app is what every command writes to and reads from.
+type app struct {
+	stdin, stdout, stderr *os.File
+	notes                 sync.Mutex
+}
+
+// Main runs aicr-bom on the process's arguments and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	err := Command().ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	_, _ = io.WriteString(os.Stderr, safetext.Message("aicr-bom: ", err.Error()))
+	if _, failed := errors.AsType[failure](err); failed {
+		return 1
+	}
+	return 2
+}
+
+// Command returns the aicr-bom command with all its subcommands.
+func Command() *cobra.Command {
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	root := &cobra.Command{
+		Use: "aicr-bom", Short: "Keep a catalog's image lock, and list what is inside its images",
+		Example: "  helm template my-chart | aicr-bom images -\n  aicr-bom lock && aicr-bom docs",
+		Version: buildinfo.Version(), SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
+	root.AddCommand(a.imagesCommand(), a.lockCommand(), a.docsCommand(), a.scanCommand())
+	return root
+}
+
+// notef prints a line of progress or a warning to stderr. It may be called concurrently.
+func (a *app) notef(format string, args ...any) {
+	a.notes.Lock()
+	defer a.notes.Unlock()
+	_, _ = io.WriteString(a.stderr, safetext.Wrap("", fmt.Sprintf(format, args...)))
+}
+
+// openCatalog opens a folder, or the embedded catalog for "".
+func openCatalog(dir string) (*recipe.Catalog, error) {
+	if dir == "" {
+		return recipe.Embedded()
+	}
+	if _, err := os.Stat(filepath.Join(dir, "registry.yaml")); err != nil {
+		return nil, fmt.Errorf("%s has no registry.yaml; run this at the root of the checkout, or name the catalog with --catalog", dir)
+	}
+	return recipe.Open(filepath.ToSlash(dir), os.DirFS(dir))
+}
+
+func cacheFlag(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "cache-dir", "", "keep the cache in `DIR` (default: aicr in the user's cache folder)")
+	_ = cmd.MarkFlagDirname("cache-dir")
+}
+
+func cacheDir(flag, part string) (string, error) {
+	if flag != "" {
+		return filepath.Join(flag, part), nil
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("%w; name a folder with --cache-dir", err)
+	}
+	return filepath.Join(dir, "aicr", part), nil
+}

@@ -1,0 +1,40 @@
+// Package testimage builds images whose packages are known, for tests of the scan.
+package testimage
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/authn"
+	"github.com/google/go-containerregistry/pkg/crane"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+)
+
+// Push pushes an image whose dpkg database has the packages, each given as
+// NAME=VERSION, and returns its digest.
+func Push(ref string, packages ...string) (string, error) {
+	var status []byte
+	for _, p := range packages {
+		name, version, _ := strings.Cut(p, "=")
+		status = fmt.Appendf(status, "Package: %s\nStatus: install ok installed\nArchitecture: all\nVersion: %s\n\n", name, version)
+	}
+	layer, err := crane.Layer(map[string][]byte{"var/lib/dpkg/status": status, "etc/os-release": []byte("ID=debian\nVERSION_ID=13\n")})
+	if err != nil {
+		return "", err
+	}
+	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: runtime.GOARCH})
+	if err != nil {
+		return "", err
+	}
+	if image, err = mutate.AppendLayers(image, layer); err != nil {
+		return "", err
+	}
+	digest, err := image.Digest()
+	if err != nil {
+		return "", err
+	}
+	return digest.String(), crane.Push(image, ref, crane.WithAuth(authn.Anonymous))
+}
