@@ -40,6 +40,9 @@ entries:
     images:
       - {ref: 'registry.k8s.io/dra-driver-nvidia/dra-driver-nvidia-gpu:v0.4.1', use: pod}
   - chart: dynamo-platform
+    version: 1.0.2
+    from: unknown
+  - chart: dynamo-platform
     version: 1.2.0
     from: declared
     images:
@@ -162,3 +165,98 @@ entries:
       - {ref: 'docker.io/volcanosh/vc-controller-manager:v1.15.1', use: pod}
       - {ref: 'docker.io/volcanosh/vc-scheduler:v1.15.1', use: pod}
       - {ref: 'docker.io/volcanosh/vc-webhook-manager:v1.15.1', use: pod}
+  - manifest: components/agentgateway/manifests/inference-gateway.yaml
+    text: 75349b185ba23c9b
+    from: rendered
+  - manifest: components/gke-nccl-tcpxo/manifests/device-injector.yaml
+    text: 937768f73ff641b5
+    from: rendered
+    images:
+      - {ref: 'gcr.io/gke-release/nri-device-injector:1.0.25-gke.6', use: pod}
+  - manifest: components/gke-nccl-tcpxo/manifests/installer.yaml
+    text: f8b4854a01a9867f
+    from: rendered
+    images:
+      - {ref: 'docker.io/library/ubuntu:24.04', use: pod}
+      - {ref: 'gke.gcr.io/pause:3.8', use: pod}
+      - {ref: 'us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpxo/nccl-plugin-gpudirecttcpx-dev:v1.0.15', use: pod}
+  - manifest: components/gpu-operator/manifests/dcgm-exporter.yaml
+    text: 9130240a9bcb02a4
+    from: rendered
+  - manifest: components/gpu-operator/manifests/gke-resource-quota.yaml
+    text: 34fefa7d2e38078a
+    from: rendered
+  - manifest: components/gpu-operator/manifests/kernel-module-params.yaml
+    text: 1394d144e1d9f8d1
+    values: 7c6724e37bc36056
+    from: rendered
+  - manifest: components/grove/manifests/nvlink-binding.yaml
+    text: 1d6e9ad5fc0f60b5
+    from: rendered
+  - manifest: components/kai-scheduler/manifests/nvlink-topology.yaml
+    text: 2b5bad69ca6f8b98
+    from: rendered
+  - manifest: components/kubeflow-trainer/manifests/torch-distributed.yaml
+    text: fe339053f4462053
+    from: rendered
+    images:
+      - {ref: 'docker.io/pytorch/pytorch:2.11.0-cuda12.8-cudnn9-runtime', use: operand}
+  - manifest: components/network-operator/manifests/nic-cluster-policy.yaml
+    text: f6ca8d7257cd2e76
+    from: rendered
+    images:
+      - {ref: 'nvcr.io/nvidia/mellanox/doca-driver:doca3.2.0-25.10-1.2.8.0-2', use: operand, incomplete: true}
+      - {ref: 'nvcr.io/nvidia/mellanox/k8s-rdma-shared-dev-plugin:network-operator-v26.1.0', use: operand}
+  - manifest: components/nodewright-customizations/manifests/tuning-generic.yaml
+    text: 806c250f2c22bac6
+    from: rendered
+    images:
+      - {ref: 'ghcr.io/nvidia/nodewright-packages/nvidia-tuned:0.3.0', use: operand}
+  - manifest: components/nodewright-customizations/manifests/tuning-gke.yaml
+    text: eaa80eb80b2b8262
+    values: 2dd5c5a681cc2c8d
+    from: rendered
+    images:
+      - {ref: 'ghcr.io/nvidia/nodewright-packages/nvidia-tuning-gke:0.1.2', use: operand}
+  - manifest: components/nodewright-customizations/manifests/tuning-gke.yaml
+    text: eaa80eb80b2b8262
+    values: 3f84ca6d04272a55
+    from: rendered
+    images:
+      - {ref: 'ghcr.io/nvidia/nodewright-packages/nvidia-tuning-gke:0.1.2', use: operand}
+  - manifest: components/nodewright-customizations/manifests/tuning-gke.yaml
+    text: eaa80eb80b2b8262
+    values: 8aebf11aaa784d59
+    from: rendered
+    images:
+      - {ref: 'ghcr.io/nvidia/nodewright-packages/nvidia-tuning-gke:0.1.2', use: operand}
+  - manifest: components/nodewright-customizations/manifests/tuning-gke.yaml
+    text: eaa80eb80b2b8262
+    values: 998027c58f261f73
+    from: rendered
+    images:
+      - {ref: 'ghcr.io/nvidia/nodewright-packages/nvidia-tuning-gke:0.1.2', use: operand}
+  - manifest: components/nodewright-customizations/manifests/tuning.yaml
+    text: a337a8d4558df26a
+    values: 2fea749b5971ed17
+    from: rendered
+    images:
+      - {ref: 'ghcr.io/nvidia/nodewright-packages/nvidia-tuned:0.3.0', use: operand}
+  - manifest: components/nodewright-customizations/manifests/tuning.yaml
+    text: a337a8d4558df26a
+    values: 6313562356fbf0c9
+    from: rendered
+    images:
+      - {ref: 'ghcr.io/nvidia/nodewright-packages/nvidia-tuned:0.3.0', use: operand}
+  - manifest: components/nodewright-customizations/manifests/tuning.yaml
+    text: a337a8d4558df26a
+    values: b7c3da4ed0432ac3
+    from: rendered
+    images:
+      - {ref: 'ghcr.io/nvidia/nodewright-packages/nvidia-tuned:0.3.0', use: operand}
+  - manifest: components/nodewright-customizations/manifests/tuning.yaml
+    text: a337a8d4558df26a
+    values: c3e7c48b3dc82bc1
+    from: rendered
+    images:
+      - {ref: 'ghcr.io/nvidia/nodewright-packages/nvidia-tuned:0.3.0', use: operand}
