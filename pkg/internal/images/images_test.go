@@ -73,6 +73,9 @@ func TestExtract(t *testing.T) {
 			pod("env: [{name: PROXY_IMAGE, value: r.io/proxy}, {name: PROXY_IMAGE_TAG, value: v2}, {name: INIT_IMAGE, value: r.io/init}]"),
 			[]string{"operand r.io/proxy:v2", "operand r.io/init incomplete"},
 		},
+		"flags with one stem": {
+			pod("args: [--agent-image-repository=r.io/agent, --agent-image-tag=v3]"), []string{"operand r.io/agent:v3"},
+		},
 		"a list in a variable": {
 			pod(`env: [{name: BROKER_IMAGES, value: "3.8=r.io/broker:3.8\n3.9=r.io/broker:3.9"}]`),
 			[]string{"operand r.io/broker:3.8", "operand r.io/broker:3.9"},

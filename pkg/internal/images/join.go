@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
 )
 
@@ -99,33 +101,49 @@ func nameIn(fields []field, repository string) field {
 // siblings joins references that are split over fields with a common stem, such
 // as PROXY_IMAGE and PROXY_IMAGE_TAG, and returns the other fields.
 func (w *walker) siblings(fields []field, enter func(key string) place) []field {
-	rest := fields
+	if !slices.ContainsFunc(fields, func(f field) bool { return f.name.role() != other }) {
+		return fields
+	}
+	byName := map[string]field{}
 	for _, f := range fields {
-		i := slices.IndexFunc(f.name, isImageWord)
-		if i < 0 || f.text() == "" {
-			continue
-		}
-		sibling := func(words ...string) field {
-			var names []string
-			for _, word := range words {
-				names = append(names, strings.Join(f.name[:i+1], " ")+" "+word)
-				if i > 0 {
-					names = append(names, strings.Join(f.name[:i], " ")+" "+word)
-				}
-			}
-			return find(fields, names...)
-		}
-		p := parts{registry: sibling("registry"), repository: sibling("repository", "repo"), tag: sibling("tag", "version"), digest: sibling("digest")}
-		switch {
-		case f.name.role() == holder:
-			p.name = f
-		case f.value != p.repository.value || p.tag.text() == "" || sibling("name").text() != "" ||
-			find(fields, strings.Join(f.name[:i+1], " ")).text() != "":
-			continue
-		}
-		if s := p.join(); s != f.text() && w.consider(s, named, f.value, enter(f.key)) {
-			rest = without(rest, p.fields()...)
+		if f.text() != "" {
+			byName[strings.Join(f.name, " ")] = f
 		}
 	}
-	return rest
+	used := map[*yaml.Node]bool{}
+	for _, f := range fields {
+		p, ok := partsAround(f, byName)
+		if s := p.join(); ok && s != f.text() && w.consider(s, named, f.value, enter(f.key)) {
+			for _, part := range p.fields() {
+				used[part.value] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return used[f.value] })
+}
+
+// partsAround gathers the siblings of f, if f is the field that leads them: the
+// image's name or, where there is none, its repository.
+func partsAround(f field, byName map[string]field) (p parts, ok bool) {
+	i := slices.IndexFunc(f.name, isImageWord)
+	if i < 0 || f.text() == "" {
+		return p, false
+	}
+	stem, owner := strings.Join(f.name[:i+1], " "), strings.Join(f.name[:i], " ")
+	sibling := func(words ...string) field {
+		for _, word := range words {
+			for _, prefix := range []string{stem, owner} {
+				if found, ok := byName[prefix+" "+word]; ok {
+					return found
+				}
+			}
+		}
+		return field{}
+	}
+	p = parts{registry: sibling("registry"), repository: sibling("repository", "repo"), tag: sibling("tag", "version"), digest: sibling("digest")}
+	if f.name.role() == holder {
+		p.name = f
+		return p, true
+	}
+	return p, f.value == p.repository.value && p.tag.text() != "" && byName[stem].text()+byName[stem+" name"].text() == ""
 }
