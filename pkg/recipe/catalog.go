@@ -7,9 +7,12 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
 	"github.com/aicr-toolkit/aicr/recipes"
@@ -45,7 +48,8 @@ func embeddedLayer() layer { return layer{"embedded:recipes", recipes.FS()} }
 // Embedded opens the catalog that is built in.
 func Embedded() (*Catalog, error) { return open(embeddedLayer()) }
 
-// Open reads the catalog at the root of fsys. Messages put label before its files' names.
+// Open reads the catalog at the root of fsys. Messages put label before its
+// files' names. fsys must be safe for concurrent use.
 func Open(label string, fsys fs.FS) (*Catalog, error) { return open(layer{label, fsys}) }
 
 // Extend returns a catalog with fsys laid over c. A registry entry replaces the
@@ -66,17 +70,8 @@ func open(layers ...layer) (*Catalog, error) {
 		if err := l.index(c.files); err != nil {
 			return nil, err
 		}
-		entries, err := readRegistry(l)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(c.registry, entries)
 	}
-	var faults []error
-	for _, name := range slices.Sorted(maps.Keys(c.files)) {
-		faults = append(faults, c.loadFile(name))
-	}
-	if err := errors.Join(faults...); err != nil {
+	if err := c.load(); err != nil {
 		return nil, err
 	}
 	if c.overlays[rootName] == nil {
@@ -100,39 +95,82 @@ func (c *Catalog) prepare() {
 
 func isYAML(name string) bool { return path.Ext(name) == ".yaml" || path.Ext(name) == ".yml" }
 
-// loadFile adds a file to the catalog if it is an overlay or a mixin.
-func (c *Catalog) loadFile(name string) error {
+// load parses on every core, since that is most of the time that a command
+// takes. It reports each file that does not load, in the order of their names.
+func (c *Catalog) load() error {
+	names := slices.Sorted(maps.Keys(c.files))
+	parsed, faults := make([]*overlay, len(names)), make([]error, len(names))
+	var g errgroup.Group
+	g.Go(func() error {
+		for _, l := range c.layers {
+			entries, err := readRegistry(l)
+			if err != nil {
+				return err
+			}
+			maps.Copy(c.registry, entries)
+		}
+		return nil
+	})
+	workers := runtime.GOMAXPROCS(0)
+	for first := range workers {
+		g.Go(func() error {
+			for i := first; i < len(names); i += workers {
+				parsed[i], faults[i] = c.parseFile(names[i])
+			}
+			return nil
+		})
+	}
+	err := g.Wait()
+	for i, o := range parsed {
+		if o != nil {
+			faults[i] = c.add(o)
+		}
+	}
+	return errors.Join(err, errors.Join(faults...))
+}
+
+// parseFile gives nil for a file that is no overlay and no mixin.
+func (c *Catalog) parseFile(name string) (*overlay, error) {
 	top, _, _ := strings.Cut(name, "/")
 	if !isYAML(name) || slices.Contains([]string{"components", "checks", "probes", registryFile}, top) {
-		return nil
+		return nil, nil
 	}
 	l := c.files[name]
 	data, err := l.read(name)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// Other folders hold all sorts of YAML, templates too, so an overlay there must say that it is one.
 	elsewhere := top != "overlays" && top != "mixins"
 	if elsewhere && !bytes.Contains(data, []byte(kindOverlay[1:])) {
-		return nil
+		return nil, nil
 	}
 	doc, err := parseDocument(l.display(name), data)
 	if err != nil || elsewhere && !doc.isOverlay() {
-		return err
+		return nil, err
 	}
-	parse, into := parseOverlay, c.overlays
+	parse := parseOverlay
 	if top == "mixins" {
-		parse, into = parseMixin, c.mixins
+		parse = parseMixin
 	}
 	o, err := parse(doc)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	o.path, o.namedAt = name, doc.at("metadata", "name")
+	c.checkFiles(o)
+	return o, nil
+}
+
+func (c *Catalog) add(o *overlay) error {
+	into := c.overlays
+	if strings.HasPrefix(o.path, "mixins/") {
+		into = c.mixins
 	}
 	if first := into[o.name]; first != nil {
-		return doc.at("metadata", "name").errorf("the name %q is already that of %s; rename one", o.name, first.spec.file)
+		return o.namedAt.errorf("the name %q is already that of %s; rename one", o.name, first.spec.file)
 	}
-	o.path, into[o.name] = name, o
-	c.checkFiles(o)
+	into[o.name] = o
 	return nil
 }
 

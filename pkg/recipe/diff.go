@@ -114,10 +114,10 @@ func (d *differ) component(name string, from, to *Component) {
 		d.text("component", from.summary(), to.summary())
 		return
 	}
-	a, b := from.material(), to.material()
-	if reflect.DeepEqual(a, b) { // as most are
+	if reflect.DeepEqual(from, to) { // as most are
 		return
 	}
+	a, b := from.material(), to.material()
 	d.text(name+" type", a.Type, b.Type)
 	d.text(name+" source", a.Source, b.Source)
 	d.text(name+" chart", a.Chart, b.Chart)
@@ -130,7 +130,9 @@ func (d *differ) component(name string, from, to *Component) {
 	d.object(name+" values ", a.Values, b.Values)
 	d.manifests(name+" pre-manifest", from.PreManifests, to.PreManifests)
 	d.manifests(name+" manifest", from.Manifests, to.Manifests)
-	d.object(name+" health ", asObject(a.Health), asObject(b.Health))
+	if !reflect.DeepEqual(a.Health, b.Health) {
+		d.object(name+" health ", asObject(a.Health), asObject(b.Health))
+	}
 }
 
 func resourceNames(resources []ExpectedResource) []string {

@@ -74,7 +74,8 @@ type componentRef struct {
 type overlay struct {
 	overlaySpec
 	name     string
-	path     string   // within the catalog
+	path     string // within the catalog
+	namedAt  place
 	spec     document // rooted at the spec, where there is one
 	criteria Criteria // normalized
 	// fault stops the recipes that apply this layer, and only those.
