@@ -168,7 +168,8 @@ func fetchReferrer(ctx context.Context, source oci.Source, digest string) ([]byt
 		return nil, nil
 	}
 	// An attached SBOM is large, and says what it is.
-	if kind := m.Annotations[annotationPredicate]; kind != "" && kind != PredicateType && !isForeign(kind) {
+	kind := m.Annotations[annotationPredicate]
+	if !slices.Contains([]string{"", PredicateType, cosignAnyPredicate}, kind) && !isForeign(kind) {
 		return nil, nil
 	}
 	if m.Layers[0].Size > maxSignatureBytes {

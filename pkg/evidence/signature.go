@@ -17,6 +17,9 @@ import (
 const (
 	annotationContent   = "dev.sigstore.bundle.content"
 	annotationPredicate = "dev.sigstore.bundle.predicateType"
+
+	// cosignAnyPredicate is what "cosign attest" annotates, whatever its --type.
+	cosignAnyPredicate = "https://sigstore.dev/cosign/sign/v1"
 )
 
 // signature is a Sigstore bundle whose statement has the bundle's predicate type.

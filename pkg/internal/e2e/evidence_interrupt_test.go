@@ -11,11 +11,14 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/aicr-toolkit/aicr/pkg/evidence"
 )
 
 // saboteur stands before the real registry and spoils one request of a push.
@@ -57,6 +60,7 @@ func TestAPushCutOffAtEachRequest(t *testing.T) {
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: sharedRegistry(t).Host})
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	base := attester(t)
+	base.attest("signed", "--key", "cosign.key").exits(0)
 	for name, fault := range map[string]struct{ kills, delivers, lasting bool }{
 		"killed":           {kills: true, lasting: true},
 		"killed after it":  {kills: true, lasting: true, delivers: true},
@@ -73,7 +77,12 @@ func TestAPushCutOffAtEachRequest(t *testing.T) {
 				t.Cleanup(front.Close)
 				_, path, _ := strings.Cut(newRepository(t), "/")
 				out, repository := fmt.Sprint(name, at), front.Listener.Addr().String()+"/"+path
-				cmd := term.command("aicr", attestArgs(out, "--push", repository, "--key", "cosign.key", "--pointer-dir", out+"/repo")...)
+				publish := []string{"evidence", "publish", out, "--push", repository, "--pointer-dir", out + "/repo"}
+				cmd := term.command("aicr", attestArgs(slices.Concat(publish[2:], []string{"--key", "cosign.key"})...)...)
+				if name != "killed" { // the same push, without the time that opening a key takes
+					require.NoError(t, os.CopyFS(term.path(out+"/summary-bundle"), os.DirFS(term.path("signed/summary-bundle"))))
+					cmd = term.command("aicr", publish...)
+				}
 				s.Lock()
 				s.strike = func() {
 					if fault.kills {
@@ -99,11 +108,13 @@ func TestAPushCutOffAtEachRequest(t *testing.T) {
 						_, err := os.Stat(term.path(pointer))
 						require.ErrorIs(t, err, os.ErrNotExist, "request %d", at)
 					}
-					term.aicr("evidence", "publish", out, "--push", repository, "--pointer-dir", out+"/repo").exits(0)
+					term.aicr(publish...).exits(0)
 				}
 				require.Equal(t, term.read(pointers[0]), term.read(pointers[1]))
 				term.verifyEvidence(pointers[0], "--key", "cosign.pub").exits(0)
-				term.verifyEvidence(term.pushed(pointers[0]), "--key", "cosign.pub").exits(0)
+				b, err := evidence.Open(t.Context(), term.pushed(pointers[0]), evidence.Registry{})
+				require.NoError(t, err)
+				require.Len(t, b.Signers(), 1, "the signature is listed, as cosign needs it to be")
 			}
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -134,7 +135,7 @@ func TestAFailureEditedToAPassAndSignedByTheTrustedKey(t *testing.T) {
 	ref := repository + "@" + forged.Digest()
 	term.cosignAttest(ref, "cosign.key", "forged.json")
 	term.cosignVerify(ref, "cosign.pub").exits(0) // a signature alone cannot tell
-	term.verifyEvidence(ref, "--key", "cosign.pub").exits(3).says("is passed, but on replay it is failed")
+	term.verifyEvidence(ref, "--key", "cosign.pub").exits(3).says("the policy trusts").says("is passed, but on replay it is failed")
 }
 
 func TestPushWithTLSAndAPassword(t *testing.T) {
@@ -171,15 +172,15 @@ func TestEightCosignersAtOnce(t *testing.T) {
 		term.aicr("keygen", "--output-key-prefix", name).exits(0)
 		term.write(name+".yaml", term.read("out/pointer.yaml"))
 	}
-	outputs := make(chan error)
+	var wg sync.WaitGroup
 	for _, name := range names {
 		cmd := term.command("aicr", "evidence", "sign", name+".yaml", "--key", name+".key")
-		cmd.Stderr = t.Output()
-		go func() { outputs <- cmd.Run() }()
+		wg.Go(func() {
+			output, err := cmd.CombinedOutput()
+			assert.NoError(t, err, "%s", output)
+		})
 	}
-	for range names {
-		assert.NoError(t, <-outputs)
-	}
+	wg.Wait()
 	for _, name := range names {
 		term.verifyEvidence(name+".yaml", "--key", name+".pub").exits(0)
 	}

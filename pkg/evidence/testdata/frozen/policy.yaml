@@ -1,0 +1,32 @@
+# A sample of the format. Its cluster, key and registry are made up.
+schemaVersion: 1.0.0
+keys:
+  - name: sample
+    publicKey: |
+      -----BEGIN PUBLIC KEY-----
+      MFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAETM1/IOaaBd29yYxaMO6z/dG/TzVE
+      ilEcLQYZ7JOFLetM4mCBWgNIj+sGCzziKl3VSBseCZoNPxQWT7arbDNzZw==
+      -----END PUBLIC KEY-----
+identities:
+  - name: ci
+    issuer: https://issuer.example
+    identityRegexp: https://forge\.example/team/.+
+  - issuer: https://issuer.example
+    identity: dev@example.com
+  - issuer: https://issuer.example
+    source: abababababababababababababababab
+minSigners: 1
+registries:
+  - registry.example/team
+maxAge: 90d
+revoked:
+  - sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855
+optional:
+  - probes
+acceptRevisions:
+  - expected-resources@1
+  - component-versions@1
+  - platform-health@1
+allowSimulated: true
+refuseImported: true
+refuseNarrowed: true
