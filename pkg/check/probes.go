@@ -38,6 +38,7 @@ type probed struct {
 	seen    *snapshot.Probes
 	// unable is why the check could not be made, and advice the step after that or after a doubt.
 	unable, advice string
+	figures        []Figure
 }
 
 func probeChecks() []definition {
@@ -91,7 +92,7 @@ func (c probeCheck) result(in input) Result {
 	case r.Status == Error:
 		r.Next = cmp.Or(p.advice, r.Next)
 	}
-	r.Seen, r.Imported = cmp.Or(seen, r.Reason), p.seen.AllReduce[c.name].Imported
+	r.Seen, r.Figures, r.Imported = cmp.Or(seen, r.Reason), p.figures, p.seen.AllReduce[c.name].Imported
 	return r
 }
 

@@ -57,6 +57,9 @@ func (p *probed) setting(name string) string {
 // within compares a figure with a bound, which the setting NAME.tolerance may widen. It returns the bound in words.
 func (p *probed) within(bound recipe.Constraint, name string, figure float64, unit string) string {
 	wanted, slack := bound.Value+" "+unit, 0.0
+	if !p.recorded(figure >= 0 && figure < math.MaxFloat32) { // a stored record can hold NaN or infinity
+		return wanted
+	}
 	if text := p.setting(name + ".tolerance"); text != "" {
 		digits, isPercent := strings.CutSuffix(text, "%")
 		percent, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
@@ -73,6 +76,7 @@ func (p *probed) within(bound recipe.Constraint, name string, figure float64, un
 			holds, err = expr.HoldsNumber(math.Round(x*1e6) / 1e6) // so that 450 is within 10% of 500
 		}
 	}
+	p.figures = append(p.figures, Figure{Name: name, Value: figure, Unit: unit, Bound: bound.Value, Holds: holds})
 	switch shortfall := fmt.Sprintf("measured %s %s, and the recipe needs %s", number(figure), unit, wanted); {
 	case err != nil:
 		p.doubtf("cannot compare with %s: %v", bound.Name, err)

@@ -45,6 +45,8 @@ type Result struct {
 	// Findings are all the faults, where Reason has room only for the first.
 	Findings []string `json:"findings,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Figures are the measurements that were compared with a bound.
+	Figures []Figure `json:"figures,omitempty"`
 	// Severity is "warning" for a constraint whose failure does not count against the verdict.
 	Severity string `json:"severity,omitempty"`
 	Revision int    `json:"revision"`
@@ -54,6 +56,16 @@ type Result struct {
 	Imported bool `json:"imported,omitempty"`
 	// Omitted marks a check that is not-run because the user did not ask for it.
 	Omitted bool `json:"omitted,omitempty"`
+}
+
+// Figure is a measurement beside its bound.
+type Figure struct {
+	Name  string  `json:"name"`
+	Value float64 `json:"value"`
+	Unit  string  `json:"unit"`
+	Bound string  `json:"bound"` // as the recipe has it: >= 100
+	// Holds allows for the recipe's tolerance.
+	Holds bool `json:"holds"`
 }
 
 // Counts reports whether the result bears on the verdict.

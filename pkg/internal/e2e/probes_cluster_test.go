@@ -58,7 +58,9 @@ func startProbeCluster(t *testing.T) *probeCluster {
 	t.Cleanup(plain.Close)
 	t.Cleanup(secure.Close)
 	p.tunnel.standIns = plain.Listener.Addr().String()
-	p.Cluster = own(t, func() (*testbed.Cluster, error) { return testbed.StartCluster(p.tunnel.open(t)) })
+	p.Cluster = own(t, func() (*testbed.Cluster, error) {
+		return testbed.StartCluster(p.tunnel.open(t), "--runtime-config=resource.k8s.io/v1beta1=true")
+	})
 	require.NoError(t, p.Fill(r, testbed.Layout{Cliques: []int{2, 2}}))
 	p.registerServices(t)
 	p.registerExtensions(t, secure)

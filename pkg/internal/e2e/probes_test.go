@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -26,6 +28,7 @@ func TestProbes(t *testing.T) {
 	p := startProbeCluster(t)
 	t.Run("every probe fails on a broken cluster", p.everyProbeFails)
 	t.Run("nothing is left behind", p.nothingIsLeft)
+	t.Run("variants", p.variantsPass)
 	t.Run("every probe passes under the least privileges", p.everyProbePasses)
 }
 
@@ -76,7 +79,50 @@ func (p *probeCluster) everyProbeFails(t *testing.T) {
 			"robust-controller":   "kubeflow-trainer: an invalid object was admitted",
 			"inference-gateway":   "no request reached its backend",
 		}, "--timeout=15s"),
+		"and --fail-fast stops there": func(t *testing.T) {
+			results := resultsIn(t, p.terminal(t).aicr(probing(p.recipe, []string{"accelerator-metrics", "inference-perf"}, "--fail-fast")...).exits(1).stdout)
+			results.say(t, check.NotRun, map[string]string{"inference-perf": "the run ended before"})
+		},
 		"with a scheduler that binds one by one": fail(map[string]string{"gang-scheduling": "kai-scheduler bound "}),
+	})
+}
+
+// variantsPass runs what the one recipe leaves out, each on nodes of its own.
+func (p *probeCluster) variantsPass(t *testing.T) {
+	const leaf = "gb200-eks-ubuntu-training-grove"
+	passes := func(t *testing.T, term terminal, recipe, name, reason string, more ...string) {
+		resultsIn(t, term.aicr(probing(recipe, []string{name}, more...)...).exits(0).stdout).say(t, check.Passed, map[string]string{name: reason})
+	}
+	together(t, map[string]func(*testing.T){
+		"a claim for a channel": func(t *testing.T) {
+			passes(t, p.terminal(t), leaf, "dra-support", "channel was allocated", "--node-selector=kubernetes.io/hostname="+testbed.GPUNode(0))
+		},
+		"a claim through v1beta1": func(t *testing.T) {
+			term := p.through(t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+				assert.NotContains(t, r.URL.Path, "resource.k8s.io/v1/")
+				if r.URL.Path != "/apis" {
+					next.ServeHTTP(w, r)
+					return
+				}
+				answer := httptest.NewRecorder()
+				r.Header.Del("Accept-Encoding")
+				next.ServeHTTP(answer, r)
+				_, _ = w.Write(bytes.Replace(answer.Body.Bytes(), []byte(`"resourceclaims"`), []byte(`"hidden"`), 1))
+			})
+			passes(t, term, p.recipe, "dra-support", "a claim got 1", "--node-selector=kubernetes.io/hostname="+testbed.GPUNode(1))
+		},
+		"the TCPXO job, from a mirror": func(t *testing.T) {
+			template, err := filepath.Abs("../../../recipes/probes/nccl/tcpxo.yaml")
+			require.NoError(t, err)
+			term := p.terminal(t)
+			term.write("docker.json", `{"auths": {"mirror.example": {"auth": "YTpi"}}}`)
+			passes(t, term, p.recipe, "nccl-all-reduce-bw", "on 2 of 2 GPU nodes", "--node-selector=nvidia.com/gpu.clique=hushcorp-fabric.1",
+				"--nccl-template", template, "--image-registry=mirror.example/gpu", "--pull-secret=docker.json", "--log-dir=logs",
+				"--emit-attestation", "out", "--no-sign", "--full")
+			assert.Equal(t, 2, strings.Count(term.read("out/summary-bundle/snapshot.yaml"), "image: mirror.example/gpu/gce-ai-infra/"))
+			logs, _ := filepath.Glob(term.path("logs/*.log"))
+			assert.Len(t, logs, 1)
+		},
 	})
 }
 

@@ -1,0 +1,142 @@
+package probe
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/rest"
+
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// faulty is an API server for faults that a real one does not give on demand.
+// It answers by the first pattern that the method and path end in, and otherwise with 404.
+type faulty struct {
+	answers  [][2]string
+	mu       sync.Mutex
+	requests []string
+}
+
+func (f *faulty) RoundTrip(r *http.Request) (*http.Response, error) {
+	w, request := httptest.NewRecorder(), r.Method+" "+r.URL.Path
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.requests = append(f.requests, request)
+	i := slices.IndexFunc(f.answers, func(a [2]string) bool {
+		method, end, _ := strings.Cut(a[0], " ")
+		return method == r.Method && strings.HasSuffix(r.URL.Path, end)
+	})
+	code, body := http.StatusNotFound, "{}"
+	if i >= 0 {
+		_, _ = fmt.Sscan(f.answers[i][1], &code)
+		body = f.answers[i][1][len("200 "):]
+	}
+	w.WriteHeader(code)
+	_, _ = io.WriteString(w, body)
+	return w.Result(), nil
+}
+
+// try runs one probe on a test's own clock.
+func (f *faulty) try(t *testing.T, check string, live *snapshot.Snapshot) (seen snapshot.Probes, took time.Duration, err error) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		err = Run(t.Context(), Options{
+			Recipe: &recipe.Recipe{Components: []recipe.Component{{Name: gpuOperator}}}, Checks: []string{check}, Live: live,
+			Config: &rest.Config{Host: "http://127.0.0.1", Transport: f},
+			Notef:  func(string, ...any) {}, Done: func(string, time.Duration) bool { return false },
+		}, &seen)
+		took = time.Since(start)
+	})
+	return seen, took, err
+}
+
+func onePod(check, name, rest string) [2]string {
+	return [2]string{"GET /pods", fmt.Sprintf(`200 {"items": [{"metadata": {"name": "%s-%s"}, %s}]}`, check, name, rest)}
+}
+
+func TestPodsThatDoNotRunEndTheProbePromptly(t *testing.T) {
+	const smi, bound = "check-nvidia-smi", `"spec": {"nodeName": "0", "containers": [{"name": "probe"}]}, `
+	for _, c := range []struct {
+		pods   [2]string
+		want   snapshot.Obstacle
+		within time.Duration
+	}{
+		{onePod(smi, "0", `"spec": {}`), snapshot.ObstacleIgnored, 35 * time.Second},
+		{onePod(smi, "0", bound+`"status": {"containerStatuses": [{"name": "probe", "state": {"waiting": {"reason": "CreateContainerError"}}}]}`), snapshot.ObstaclePodFailed, time.Second},
+		{onePod(smi, "0", bound+`"status": {"phase": "Failed", "reason": "UnexpectedAdmissionError"}`), snapshot.ObstaclePodFailed, time.Second},
+		{onePod(smi, "0", bound+`"status": {"phase": "Running"}`), snapshot.ObstacleDeadline, 11 * time.Minute},
+		{[2]string{"GET /pods", "200 {}"}, snapshot.ObstacleAPI, time.Second},
+		{[2]string{"GET /pods", "503 {}"}, snapshot.ObstacleAPI, 5 * time.Second},
+	} {
+		server := &faulty{answers: [][2]string{c.pods, {"POST ", "201 {}"}}}
+		seen, took, err := server.try(t, smi, clusterOf(nil))
+		require.NoError(t, err)
+		got := seen.Attempts[smi].Obstacle
+		if got == "" {
+			got = seen.NvidiaSMI[0].Obstacle
+		}
+		assert.Equal(t, c.want, got, c.pods)
+		assert.Less(t, took, c.within, c.pods)
+		assert.Contains(t, server.requests[len(server.requests)-1], "DELETE "+namespaces+"/"+namespacePrefix)
+	}
+}
+
+func TestANamespaceIsDeletedOnlyIfItMayBeOurs(t *testing.T) {
+	for code, want := range map[string]int{"409": 1, "403": 1, "504": 2} {
+		server := &faulty{answers: [][2]string{{"POST /namespaces", code + " {}"}}}
+		_, _, err := server.try(t, "check-nvidia-smi", clusterOf(nil))
+		require.NoError(t, err)
+		assert.Len(t, slices.DeleteFunc(server.requests, func(r string) bool { return strings.HasSuffix(r, "/pods") }), want, code)
+	}
+}
+
+func TestANamespaceThatWillNotGoIsReported(t *testing.T) {
+	for _, status := range []string{`{}`, `{"conditions": [{"type": "NamespaceDeletionDiscoveryFailure", "status": "True"}]}`} {
+		server := &faulty{answers: [][2]string{{"GET /pods", "200 {}"}, {"GET ", `200 {"status": ` + status + `}`}, {"POST ", "201 {}"}, {"DELETE ", "200 {}"}}}
+		_, took, err := server.try(t, "check-nvidia-smi", clusterOf(nil))
+		assert.ErrorContains(t, err, "is left behind")
+		assert.Equal(t, status == "{}", took >= removalLimit)
+	}
+}
+
+func TestAutoscalers(t *testing.T) {
+	const check = "cluster-autoscaling"
+	pending, created := onePod(check, "gpu", `"spec": {}`), [2]string{"POST ", "201 {}"}
+	status, pools := [2]string{"GET " + autoscalerStatus, "200 {}"}, [2]string{"GET /v1/nodepools", `200 {"items": [{}]}`}
+	events := func(items string) [2]string { return [2]string{"GET /events", `200 {"items": [` + items + `]}`} }
+	for want, answers := range map[snapshot.NodeScaling][][2]string{
+		{}: nil,
+		{Autoscaler: "cluster-autoscaler", Declined: true}: {status, events(`{"reason": "NotTriggerScaleUp"}`)},
+		{Autoscaler: "cluster-autoscaler"}:                 {status, events(`{"reason": "NotTriggerScaleUp"}, {"reason": "TriggeredScaleUp"}`)},
+		{Autoscaler: "karpenter", Declined: true}:          {pools, events(`{"reason": "FailedScheduling", "source": {"component": "karpenter"}}`)},
+		{Autoscaler: "karpenter"}:                          {pools, events(`{"reason": "FailedScheduling"}`)},
+	} {
+		live := clusterOf(nil)
+		live.APIs = map[string][]string{nodePools: {"v1"}}
+		seen, _, err := (&faulty{answers: append(answers, pending, created, [2]string{"GET /nodepools", "200 {}"})}).try(t, check, live)
+		require.NoError(t, err)
+		assert.Empty(t, seen.Attempts[check].Obstacle)
+		assert.Equal(t, &want, seen.NodeScaling)
+	}
+}
+
+func TestAServiceWithoutPodsIsNotOneWithoutARoute(t *testing.T) {
+	for message, want := range map[string]snapshot.Obstacle{
+		"no endpoints available for service": snapshot.ObstacleAbsent, "error trying to reach service: i/o timeout": snapshot.ObstacleUnreachable,
+	} {
+		seen, _, err := (&faulty{answers: [][2]string{{"GET /metrics", `503 {"message": "` + message + `"}`}}}).try(t, "accelerator-metrics", nil)
+		require.NoError(t, err)
+		assert.Equal(t, want, seen.Attempts["accelerator-metrics"].Obstacle)
+	}
+}
