@@ -136,7 +136,7 @@ func (p *probed) stopped(obstacle snapshot.Obstacle, where, detail string) {
 	case snapshot.ObstacleUnschedulable, snapshot.ObstacleIgnored:
 		say(unscheduled, "a pod was not scheduled", freeNodes)
 	case snapshot.ObstacleNoNodes:
-		say(unable, "only "+covered(p.attempt.Coverage)+" could be used", freeNodes)
+		say(unable, "it could use "+covered(p.attempt.Coverage), freeNodes)
 	case snapshot.ObstacleNoEndpoint:
 		say(unable, "no endpoint serves the model", "Deploy the recipe's model, or name its URL with --inference-endpoint.")
 	case snapshot.ObstacleForbidden:

@@ -73,8 +73,9 @@ func (n *namespace) create(ctx context.Context) error {
 		return err
 	}
 	beating, stop := context.WithCancel(context.WithoutCancel(ctx))
-	n.stopBeat = stop
-	go n.beat(beating)
+	var beat sync.WaitGroup
+	beat.Go(func() { n.beat(beating) })
+	n.stopBeat = func() { stop(); beat.Wait() }
 	if n.run.PullSecret == nil {
 		return nil
 	}
