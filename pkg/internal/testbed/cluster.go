@@ -81,6 +81,8 @@ func (c *Cluster) startAPIServer(flags []string) error {
 		"--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged",
 		// A loopback address is not a valid endpoint of the kubernetes Service.
 		"--endpoint-reconciler-type=none",
+		// Its taint on each new node would only have to be taken off again.
+		"--disable-admission-plugins=TaintNodesByCondition",
 		"--kubelet-preferred-address-types=InternalIP",
 	}, flags...)...); err != nil {
 		return err
@@ -116,6 +118,7 @@ func (c *Cluster) startControllers() error {
 	common := []string{"--kubeconfig=kubeconfig", "--leader-elect=false", "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=2000"}
 	if err := c.start("kube-controller-manager", append(common,
 		"--root-ca-file=ca.crt", "--service-account-private-key-file=ca.key", "--flex-volume-plugin-dir=flex",
+		"--controllers=*,-ttl-controller",
 		// Simulated nodes send no heartbeats, which keeps an idle cluster idle.
 		"--node-monitor-grace-period=24h",
 	)...); err != nil {

@@ -87,7 +87,8 @@ func (g *group) start(program string, args ...string) error {
 	cmd := exec.Command("sh", append([]string{"-c", `(read -r _ <&3; kill -9 0) & exec "$@"`, "sh", path}, args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = g.dir, log, log, []*os.File{watched}
 	// A bare environment keeps the user's proxies, credentials and clusters out.
-	cmd.Env = []string{"HOME=" + g.dir, "KUBECONFIG=" + g.path("kubeconfig")}
+	// The servers are all Go programs, and CPU is scarcer than memory.
+	cmd.Env = []string{"HOME=" + g.dir, "KUBECONFIG=" + g.path("kubeconfig"), "GOGC=400", "GOMEMLIMIT=3GiB"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		return errors.Join(err, lifeline.Close())
