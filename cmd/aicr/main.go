@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/aicr-toolkit/aicr/cmd/aicr/internal/quickstart" // see its comment
 	"github.com/aicr-toolkit/aicr/pkg/cli"
 )
 

@@ -201,10 +201,10 @@ func (m *masker) image(s string) string {
 	return masked.String()
 }
 
-var wellFormedDigest = regexp.MustCompile(`^sha(256|512):[0-9a-f]{64,128}$`)
-
 func (m *masker) digest(s string) string {
-	if m.off || wellFormedDigest.MatchString(s) {
+	algorithm, hex, _ := strings.Cut(s, ":")
+	sized := algorithm == "sha256" && len(hex) == 64 || algorithm == "sha512" && len(hex) == 128
+	if m.off || sized && strings.Trim(hex, "0123456789abcdef") == "" {
 		return s
 	}
 	return ""
