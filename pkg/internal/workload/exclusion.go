@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -14,6 +15,9 @@ func (g *gang) readExclusions(set *podSet) map[string]string {
 	g.readAntiAffinity(set, taken)
 	g.readDevices(set, taken)
 	g.readPorts(set)
+	if g.record.Scheduler == kai {
+		g.readKAIRefusals(set, taken)
+	}
 	set.apart = set.apart || set.single
 
 	unmodelled := map[string]text{
@@ -115,5 +119,35 @@ func (g *gang) readPorts(set *podSet) {
 	if g.isRay() && set.Spec.HostNetwork && !set.helper {
 		set.single = true
 		g.note("ray-host-ports", 0, "", "")
+	}
+}
+
+// readKAIRefusals finds the nodes whose free GPUs KAI does not give to a pod that asks the device plugin for them.
+func (g *gang) readKAIRefusals(set *podSet, taken map[string]string) {
+	const pool = "kai.scheduler/node-pool"
+	sharded := g.label(pool).line != 0
+	for i := range g.fleet.nodes {
+		n := &g.fleet.nodes[i]
+		_, pooled := n.label(pool)
+		sharded = sharded || pooled
+		if strategy, _ := n.label(snapshot.LabelMIGStrategy); strategy != "mixed" || set.requests[gpu] == 0 {
+			continue
+		}
+		for name, amount := range n.Allocatable {
+			if amount > 0 && strings.HasPrefix(name, "nvidia.com/mig-") {
+				taken[n.Name] = "with mixed MIG, where KAI gives out no whole GPU"
+			}
+		}
+	}
+	if sharded {
+		g.note("not-modelled", 0, pool, "")
+	}
+	if set.requests[gpu] == 0 {
+		return
+	}
+	for _, slice := range g.read(deviceSlices, Nodes, set.line).objects {
+		if strings.Contains(slice.Fields["spec.driver"], "gpu") {
+			taken[slice.Fields["spec.nodeName"]] = "with GPUs offered by DRA, where KAI gives out no nvidia.com/gpu"
+		}
 	}
 }

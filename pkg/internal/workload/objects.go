@@ -26,6 +26,7 @@ const (
 	priorityClasses = "priorityclasses.scheduling.k8s.io"
 	computeDomains  = "computedomains.resource.nvidia.com"
 	deviceClaims    = "resourceclaims.resource.k8s.io"
+	deviceSlices    = "resourceslices.resource.k8s.io"
 )
 
 // support is a type of object that bears on whether a workload starts.
@@ -47,6 +48,7 @@ var supports = []support{
 	{priorityClasses, "PriorityClass.scheduling.k8s.io", false, []string{"value"}},
 	{computeDomains, "ComputeDomain.resource.nvidia.com", true, []string{"spec.channel.resourceClaimTemplate.name"}},
 	{deviceClaims, "", true, []string{"status.allocation.devices.results"}},
+	{deviceSlices, "", false, []string{"spec.driver", "spec.nodeName"}},
 }
 
 func (s support) need() snapshot.Need {
