@@ -17,7 +17,7 @@ const waitInterval = 2 * time.Second
 func (a *app) observe(ctx context.Context, f *validateFlags, v *validation) error {
 	needs := check.Needs(v.recipe)
 	if f.workloads.given() {
-		needs.Add(f.workloads.set.Needs())
+		needs.Add(f.workloads.needs())
 	}
 	probing := len(check.Probes(v.recipe, v.selection)) > 0
 	switch {

@@ -16,8 +16,9 @@ import (
 type workloadFlags struct {
 	paths []string
 	set   workload.Set
-	// rayFloor is the catalog's, where the recipe has none.
-	rayFloor string
+	// ray tells Ray's floor and its operator's namespace, if a file needs them:
+	// the run's recipe or, where that has no floor, one of the catalog's.
+	ray *recipe.Recipe
 }
 
 func (f *workloadFlags) register(cmd *cobra.Command) {
@@ -42,23 +43,39 @@ func (f *workloadFlags) prepare(v *validation, catalog *catalogFlags) error {
 	if f.given() && f.set.Empty() {
 		return errors.New("--workload: the files hold no workload; add a " + workload.Kinds)
 	}
-	if !f.set.HasRay() || rayFloorOf(v.recipe) != "" {
+	if !f.set.HasRay() {
 		return nil
 	}
-	c, err := catalog.open()
-	if err != nil {
-		return err
-	}
-	leaves := c.Leaves()
-	i := slices.IndexFunc(leaves, func(leaf recipe.Leaf) bool { return leaf.Criteria.Platform == "ray" })
-	if i < 0 {
-		return nil
-	}
-	r, err := c.Recipe(leaves[i].Name)
-	if err == nil {
-		f.rayFloor = rayFloorOf(r)
+	var err error
+	if f.ray = v.recipe; rayFloorOf(f.ray) == "" {
+		f.ray, err = rayLeaf(catalog)
 	}
 	return err
+}
+
+// rayLeaf returns the catalog's first recipe for Ray, or an empty one.
+func rayLeaf(flags *catalogFlags) (*recipe.Recipe, error) {
+	catalog, err := flags.open()
+	if err != nil {
+		return nil, err
+	}
+	for _, leaf := range catalog.Leaves() {
+		if leaf.Criteria.Platform == "ray" {
+			return catalog.Recipe(leaf.Name)
+		}
+	}
+	return &recipe.Recipe{}, nil
+}
+
+// needs is what the preflight of these files reads of a cluster.
+func (f *workloadFlags) needs() snapshot.Needs {
+	needs := f.set.Needs()
+	if f.ray != nil {
+		if operator := f.ray.Component(workload.RayOperator); operator != nil {
+			needs.Objects = append(needs.Objects, workload.RayOperatorConfig(operator.Namespace))
+		}
+	}
+	return needs
 }
 
 func rayFloorOf(r *recipe.Recipe) string {
@@ -80,7 +97,9 @@ func (f *workloadFlags) record(v *validation) {
 		cluster = nil
 	}
 	v.snapshot.Preflight = f.set.Observe(v.recipe, cluster)
-	v.snapshot.Preflight.RayFloor = f.rayFloor
+	if f.ray != nil && f.ray != v.recipe {
+		v.snapshot.Preflight.RayFloor = rayFloorOf(f.ray)
+	}
 }
 
 // preflightNeeds is what the preflight of any workload reads of a cluster.

@@ -194,7 +194,10 @@ func TestNVLinkWithKAI(t *testing.T) {
 	require.GreaterOrEqual(t, min(len(fitting), len(held)), 6)
 	compareWithKAI(t, c, fitting, held)
 
+	// The example needs two idle nodes of a clique, and one of those has the taint.
+	kubectl(t, c, "delete", "jobs", "--all")
 	kubectl(t, c, "apply", "--filename", workloadExample(t, "nvlink-job.yaml"))
+	kubectl(t, c, "taint", "node", testbed.GPUNode(1), "reserved-")
 	awaitBound(t, c, generatedGang{name: "pretrain", pods: 2})
 
 	kubectl(t, c, "label", "node", testbed.GPUNode(4), "nvidia.com/gpu.clique-")

@@ -61,7 +61,7 @@ func (g *gang) rayOperatorScheduler() (name string, known bool) {
 		if name, known = RayScheduler(g.cluster, w); known {
 			return name, true
 		}
-		g.note("manifest-unread", 0, "the KubeRay operator's ConfigMap", "")
+		g.note("ray-config-unread", 0, "", w.Namespace)
 	}
 	if c := g.recipe.Component(RayOperator); c != nil {
 		return RecipeRayScheduler(c), true

@@ -94,6 +94,11 @@ func manifestCases() []ruleCase {
 		{"ray-versions", tuning, "2.49.2", swap("2.55.1-gpu", "2.49.2-gpu"), nil},
 		{"ray-no-token", training, "mode: disabled", swap("mode: token", "mode: disabled"), nil},
 		{"ray-old-token", training, "mode: token", swap("2.55.1", "2.51.0"), nil},
+		{"ray-config-unread", training, "kind: RayCluster", nil, func(c testCluster) {
+			c.Workloads = []snapshot.Workload{{
+				Kind: "Deployment", Namespace: "ray", Labels: map[string]string{"app.kubernetes.io/name": RayOperator}, Flags: map[string]string{"config": "c"},
+			}}
+		}},
 		{"interface-differs", training, "name: w,", worker("env: [{name: NCCL_SOCKET_IFNAME, value: eth}]"), nil},
 		{"interface-differs", training, "name: w,", worker("resources: {limits: {nvidia.com/gpu: 1}}"), nil},
 		{"interface-unset", training, "name: w,", worker("env: []"), nil},
