@@ -12,8 +12,8 @@ fingerprint:
   gpuNodes: 4
   simulated: true
 metadata:
-  capturedAt: 2026-12-25T13:20:56Z
-  clusterUID: c15ff663-489e-4f50-b02b-5fd3ff7b7f5b
+  capturedAt: 2026-12-25T13:47:32Z
+  clusterUID: fe019cec-c8c1-4e63-8288-a502fc63fc0d
 server:
   version: v1.34.3
   platform: linux/amd64
@@ -56,19 +56,19 @@ nodes:
     members:
       - name: hushcorp-gpu-0
         labels: {kubernetes.io/hostname: hushcorp-gpu-0}
-        allocatable: {cpu: 192000, memory: 2199023255552, nvidia.com/gpu: 8, pods: 110}
+        allocatable: {cpu: 192000, ephemeral-storage: 1099511627776, memory: 2199023255552, nvidia.com/gpu: 8, pods: 110}
         used: {cpu: 130, memory: 436207616, pods: 13}
       - name: hushcorp-gpu-1
         labels: {kubernetes.io/hostname: hushcorp-gpu-1}
-        allocatable: {cpu: 192000, memory: 2199023255552, nvidia.com/gpu: 8, pods: 110}
+        allocatable: {cpu: 192000, ephemeral-storage: 1099511627776, memory: 2199023255552, nvidia.com/gpu: 8, pods: 110}
         used: {cpu: 130, memory: 436207616, pods: 13}
       - name: hushcorp-gpu-2
         labels: {kubernetes.io/hostname: hushcorp-gpu-2}
-        allocatable: {cpu: 192000, memory: 2199023255552, nvidia.com/gpu: 8, pods: 110}
+        allocatable: {cpu: 192000, ephemeral-storage: 1099511627776, memory: 2199023255552, nvidia.com/gpu: 8, pods: 110}
         used: {cpu: 130, memory: 436207616, pods: 13}
       - name: hushcorp-gpu-3
         labels: {kubernetes.io/hostname: hushcorp-gpu-3}
-        allocatable: {cpu: 192000, memory: 2199023255552, nvidia.com/gpu: 8, pods: 110}
+        allocatable: {cpu: 192000, ephemeral-storage: 1099511627776, memory: 2199023255552, nvidia.com/gpu: 8, pods: 110}
         used: {cpu: 130, memory: 436207616, pods: 13}
   - count: 2
     service: oke
@@ -91,12 +91,12 @@ nodes:
     members:
       - name: hushcorp-cpu-0
         labels: {kubernetes.io/hostname: hushcorp-cpu-0}
-        allocatable: {cpu: 192000, memory: 2199023255552, pods: 110}
-        used: {cpu: 160, memory: 536870912, pods: 16}
+        allocatable: {cpu: 192000, ephemeral-storage: 1099511627776, memory: 2199023255552, pods: 110}
+        used: {cpu: 210, memory: 704643072, pods: 21}
       - name: hushcorp-cpu-1
         labels: {kubernetes.io/hostname: hushcorp-cpu-1}
-        allocatable: {cpu: 192000, memory: 2199023255552, pods: 110}
-        used: {cpu: 190, memory: 637534208, pods: 19}
+        allocatable: {cpu: 192000, ephemeral-storage: 1099511627776, memory: 2199023255552, pods: 110}
+        used: {cpu: 140, memory: 469762048, pods: 14}
 namespaces:
   cert-manager: Active
   default: Active
@@ -1051,19 +1051,131 @@ lists:
           spec.toolkit.version: v1.19.1
           status.conditions.Ready.reason: Reconciled
           status.state: ready
+  clustertopologybindings.grove.io:
+    state: not-served
+  computedomains.resource.nvidia.com:
+    state: listed
+    kept:
+      - spec.channel.resourceClaimTemplate.name
+  configmaps/kuberay-system:
+    state: listed
+    kept:
+      - data.config.yaml.apiVersion
+      - data.config.yaml.batchScheduler
+      - data.config.yaml.enableBatchScheduler
   daemonsets.apps:
     state: listed
   deployments.apps:
     state: listed
+  gatewayclasses.gateway.networking.k8s.io:
+    state: not-served
+  gateways.gateway.networking.k8s.io:
+    state: not-served
   namespaces:
     state: listed
   nodes:
     state: listed
+  persistentvolumeclaims:
+    state: listed
+    kept:
+      - spec.accessModes
+      - spec.storageClassName
+      - status.phase
+  podgroups.scheduling.volcano.sh:
+    state: not-served
   pods:
     state: listed
+  priorityclasses.scheduling.k8s.io:
+    state: listed
+    kept:
+      - value
+    objects:
+      - name: system-cluster-critical
+        fields:
+          value: "2000000000"
+      - name: system-node-critical
+        fields:
+          value: "2000001000"
+      - name: train
+        fields:
+          value: "50"
+  queues.scheduling.run.ai:
+    state: listed
+    kept:
+      - spec.parentQueue
+      - spec.resources
+      - status.allocated
+      - status.allocatedNonPreemptible
+    objects:
+      - name: default-parent-queue
+        fields:
+          spec.resources.cpu.limit: "-1"
+          spec.resources.cpu.overQuotaWeight: "1"
+          spec.resources.cpu.quota: "0"
+          spec.resources.gpu.limit: "-1"
+          spec.resources.gpu.overQuotaWeight: "1"
+          spec.resources.gpu.quota: "0"
+          spec.resources.memory.limit: "-1"
+          spec.resources.memory.overQuotaWeight: "1"
+          spec.resources.memory.quota: "0"
+      - name: default-queue
+        fields:
+          spec.parentQueue: default-parent-queue
+          spec.resources.cpu.limit: "-1"
+          spec.resources.cpu.overQuotaWeight: "1"
+          spec.resources.cpu.quota: "0"
+          spec.resources.gpu.limit: "-1"
+          spec.resources.gpu.overQuotaWeight: "1"
+          spec.resources.gpu.quota: "0"
+          spec.resources.memory.limit: "-1"
+          spec.resources.memory.overQuotaWeight: "1"
+          spec.resources.memory.quota: "0"
+  queues.scheduling.volcano.sh:
+    state: not-served
+  resourceclaims.resource.k8s.io:
+    state: listed
+    kept:
+      - status.allocation.devices.results
+  resourcequotas:
+    state: listed
+    kept:
+      - spec.hard
+      - spec.scopeSelector
+      - spec.scopes
+      - status.used
+  resourceslices.resource.k8s.io:
+    state: listed
+    kept:
+      - spec.driver
+      - spec.nodeName
+    objects:
+      - name: hushcorp-gpu-0-compute-domain.nvidia.com
+        fields:
+          spec.driver: compute-domain.nvidia.com
+          spec.nodeName: hushcorp-gpu-0
+      - name: hushcorp-gpu-1-compute-domain.nvidia.com
+        fields:
+          spec.driver: compute-domain.nvidia.com
+          spec.nodeName: hushcorp-gpu-1
+      - name: hushcorp-gpu-2-compute-domain.nvidia.com
+        fields:
+          spec.driver: compute-domain.nvidia.com
+          spec.nodeName: hushcorp-gpu-2
+      - name: hushcorp-gpu-3-compute-domain.nvidia.com
+        fields:
+          spec.driver: compute-domain.nvidia.com
+          spec.nodeName: hushcorp-gpu-3
   skyhooks.skyhook.nvidia.com:
     state: listed
     kept:
       - status.status
   statefulsets.apps:
     state: listed
+  storageclasses.storage.k8s.io:
+    state: listed
+    kept:
+      - provisioner
+  topologies.kai.scheduler:
+    state: listed
+    kept:
+      - spec.levels
