@@ -45,7 +45,7 @@ func TestWhatIsOutsideTheDigest(t *testing.T) {
 		"an unused pin":          replacing("registry.yaml", "defaultTag: v1", "defaultTag: v2"),
 		"the oldest kind":        replacing("overlays/leaf.yaml", "RecipeMetadata", "recipeMetadata"),
 	}
-	for _, v := range strings.Fields("eidos.nvidia.com/v1alpha1 aicr.nvidia.com/v1alpha1 aicr.run/v1alpha2 aicr.run/v1alpha3 aicr.run/v1beta2 aicr.run/v1") {
+	for v := range strings.FieldsSeq("eidos.nvidia.com/v1alpha1 aicr.nvidia.com/v1alpha1 aicr.run/v1alpha2 aicr.run/v1alpha3 aicr.run/v1beta2 aicr.run/v1") {
 		edits[v] = replacing("overlays/leaf.yaml", "aicr.run/v1beta1", v)
 	}
 	before := resolve(t)

@@ -189,6 +189,7 @@ func TestFaultsNameTheirFileAndLine(t *testing.T) {
 		`m.yaml:5: the chain of leaf already has component certs`:                         withMixin("componentRefs: [{name: certs, version: 3.0.0}]"),
 		`values.yaml:1: values must be a mapping`:                                         {"components/driver/values.yaml": "- a"},
 		`values.yaml:1: a key must be plain text`:                                         {"components/driver/values.yaml": "a: {{ .b }}"},
+		`values.yaml:2: a no-break space`:                                                 {"components/driver/values.yaml": "a:\n  b:\u00a01"},
 		`values.yaml:2: mapping key "a" already defined`:                                  {"components/driver/values.yaml": "a: 1\na: 2"},
 		`quota.yaml: not UTF-8`:                                                           {"components/driver/quota.yaml": "\xff\xfea\x00"},
 		`quota.yaml: larger than the limit`:                                               {"components/driver/quota.yaml": strings.Repeat("#", 10<<20+1)},

@@ -72,6 +72,9 @@ func retagScalar(node *yaml.Node, key string) error {
 		if node.Style != 0 {
 			break
 		}
+		if strings.Contains(node.Value, ":\u00a0") { // pasted from a web page; it looks like a key and is none
+			return yamldoc.Errorf("", node.Line, "a no-break space follows a colon; replace it with a plain one")
+		}
 		switch node.Value {
 		case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
 			node.Tag, node.Value = "!!bool", "true"

@@ -144,6 +144,8 @@ func (r *Report) compareLeaves(base, head *side) {
 	}
 }
 
+func (a *Affected) needsEvidence() bool { return !a.covered() && a.Digest != digestUnresolved }
+
 // rank puts last the leaves that never had evidence.
 func (a *Affected) rank() int {
 	if a.Pointer == pointerMissing {
@@ -194,7 +196,7 @@ func (r *Report) verify(ctx context.Context, head *side, policy *evidence.Policy
 func (r *Report) countWarnings() {
 	r.Warnings = len(r.Errors)
 	for _, a := range r.Affected {
-		if !a.covered() && a.Digest != digestUnresolved {
+		if a.needsEvidence() {
 			r.Warnings++
 		}
 	}

@@ -167,7 +167,6 @@ func (m *markdown) details() {
 			for line := range strings.Lines(safetext.Lines(strings.TrimSpace(a.PolicyEntry)) + "\n") {
 				m.printf("        %s", line)
 			}
-			m.printf("\n")
 		}
 		each(m, 3, a.Notes, "  - ", func(note string) { m.printf("  - Note: %s\n", code(note)) })
 		if a.Digest != digestStale {
@@ -243,7 +242,7 @@ func (m *markdown) orphans() {
 }
 
 func (m *markdown) refresh() {
-	lacking := m.where(func(a *Affected) bool { return !a.covered() && a.Digest != digestUnresolved })
+	lacking := m.where((*Affected).needsEvidence)
 	if len(lacking) == 0 {
 		return
 	}
@@ -252,7 +251,7 @@ func (m *markdown) refresh() {
 		"registry repository of yours that the policy allows. Then commit the pointer.")
 	m.printf("\n```sh\n")
 	// Each leaf that had evidence gets its command. Those that never did get a few, as examples.
-	had := len(m.where(func(a *Affected) bool { return a.Pointer != pointerMissing && !a.covered() && a.Digest != digestUnresolved }))
+	had := len(m.where(func(a *Affected) bool { return a.needsEvidence() && a.Pointer != pointerMissing }))
 	each(m, max(had, maxUnfolded), lacking, "# ", func(a *Affected) {
 		m.printf("aicr validate -r %s \\\n  --emit-attestation --push \"$REPO\" --pointer-dir %s",
 			safetext.Shell(clip(a.File)), safetext.Shell(m.options.Evidence))

@@ -19,13 +19,13 @@ import (
 // Repo is a git repository.
 type Repo struct {
 	// Root is the top of the work tree, or "" if the repository is bare.
-	Root    string
-	dir     string
-	prefix  string // from Root to dir
-	shallow bool
+	Root   string
+	dir    string
+	prefix string // from Root to dir
 }
 
-// Open finds the repository that holds dir.
+// Open finds the repository that holds dir. It refuses a shallow clone, in
+// which git may miss the merge base or find an older one.
 func Open(ctx context.Context, dir string) (*Repo, error) {
 	r := &Repo{dir: dir}
 	out, err := r.output(ctx, "rev-parse", "--is-shallow-repository", "--is-inside-work-tree", "--show-prefix", "--show-cdup")
@@ -35,8 +35,11 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, fmt.Errorf("%w; run this inside the repository", err)
 	}
 	lines := append(strings.Split(out, "\n"), "", "", "")
-	r.shallow, r.prefix = lines[0] == "true", lines[2]
-	if lines[1] == "true" {
+	if lines[0] == "true" {
+		return nil, errors.New("this is a shallow clone, so the merge base cannot be told; get the history with\n" +
+			"  git fetch --unshallow\nor give actions/checkout 'fetch-depth: 0'")
+	}
+	if r.prefix = lines[2]; lines[1] == "true" {
 		r.Root = filepath.Join(dir, lines[3])
 	}
 	return r, nil
@@ -63,25 +66,17 @@ func (r *Repo) Path(typed string) (string, error) {
 // Commit resolves a branch, a tag or any other revision.
 func (r *Repo) Commit(ctx context.Context, ref string) (string, error) {
 	id, err := r.output(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	switch {
-	case err == nil && !strings.HasPrefix(id, "^"):
+	if err == nil && !strings.HasPrefix(id, "^") {
 		return id, nil
-	case r.shallow:
-		return "", fmt.Errorf("unknown ref %q in this shallow clone; %s", ref, deepen)
 	}
 	return "", cmp.Or(ctx.Err(), fmt.Errorf("unknown ref %q; check its spelling, or get it with 'git fetch'", ref))
 }
 
-const deepen = "get the history with 'git fetch --unshallow', or give actions/checkout 'fetch-depth: 0'"
-
 // MergeBase is the commit at which two others parted.
 func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	id, err := r.output(ctx, "merge-base", a, b)
-	switch {
-	case err == nil:
+	if err == nil {
 		return id, nil
-	case r.shallow:
-		return "", errors.New("this shallow clone lacks the merge base; " + deepen)
 	}
 	return "", cmp.Or(ctx.Err(), fmt.Errorf("%.12s and %.12s have no commit in common; name the branch that this one came from", a, b))
 }
