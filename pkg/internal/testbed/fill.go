@@ -31,9 +31,6 @@ type Layout struct {
 	GPUNodes int
 	// Cliques are the sizes of NVLink cliques, which the first GPU nodes form.
 	Cliques []int
-	// NoDRAGPUs leaves out the GPUs' ResourceSlices, whatever the recipe says.
-	// KAI places no pod that asks for nvidia.com/gpu on a node that has one.
-	NoDRAGPUs bool
 	// Charts is a folder of rendered charts, each named <component>.yaml. A
 	// component that has one gets those manifests in place of the test bed's.
 	Charts string
@@ -56,7 +53,7 @@ func (c *Cluster) Fill(r *recipe.Recipe, layout Layout) error {
 		}
 		objects = append(objects, overlay(rendered, in.objects(component, rendered != nil))...)
 		if component.Name == "nvidia-dra-driver-gpu" {
-			offersGPUs := in.value("resources.gpus.enabled") != "false" && !layout.NoDRAGPUs
+			offersGPUs := in.value("resources.gpus.enabled") != "false"
 			objects = append(objects, resourceSlices(r.Criteria, layout.GPUNodes, offersGPUs)...)
 		}
 		for _, line := range in.CRDs {
