@@ -95,10 +95,6 @@ func (at *attester) attest(ctx context.Context, v *validation) error {
 	if err != nil {
 		return err
 	}
-	if len(v.outsideValues) > 0 {
-		at.app.notef("Warning: the evidence publishes the values of %s, which come from outside the catalog; make sure that they hold no secret.",
-			strings.Join(v.outsideValues, ", "))
-	}
 	// An earlier run's pointer would be taken for this one's.
 	if err := os.Remove(at.pointerPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -106,6 +102,9 @@ func (at *attester) attest(ctx context.Context, v *validation) error {
 	// The run is safe on disk before any server or person is waited for.
 	if err := b.Write(at.dir); err != nil {
 		return err
+	}
+	if err := at.warnOfValues(ctx, v.outsideValues); err != nil {
+		return at.resume(err, at.dir, false)
 	}
 	if at.signer != nil {
 		if err := b.Sign(ctx, at.signer); err != nil {
@@ -120,6 +119,23 @@ func (at *attester) attest(ctx context.Context, v *validation) error {
 		return at.resume(err, at.dir, true)
 	}
 	return nil
+}
+
+// warnOfValues also asks, if it can: a push cannot be taken back.
+func (at *attester) warnOfValues(ctx context.Context, components []string) error {
+	if len(components) == 0 {
+		return nil
+	}
+	at.app.notef("Warning: %s holds the values of %s, which come from outside the catalog; make sure that they hold no secret.",
+		filepath.Join(at.dir, bundleFolder, "recipe.yaml"), strings.Join(components, ", "))
+	if at.push == "" || at.sign.Yes || !at.app.console().Interactive() {
+		return nil
+	}
+	agreed, err := at.app.console().Confirm(ctx, "Push it?")
+	if err == nil && !agreed {
+		err = errors.New("not pushed")
+	}
+	return err
 }
 
 func signedBy(b *evidence.Bundle) string {

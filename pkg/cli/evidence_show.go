@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -153,6 +154,31 @@ func driftOf(b *bom.BOM) imageDrift {
 	}
 	return drift
 }
+
+// gauge is a measurement, drawn on a scale that also holds its bound.
+type gauge struct {
+	check.Figure
+	Limit, Scale float64 // zero unless the bound is one number
+	Imported     bool
+}
+
+// Gauges are the measurements of all checks.
+func (s *shown) Gauges() []gauge {
+	var gauges []gauge
+	for _, c := range s.Checks {
+		for _, figure := range c.Figures {
+			g := gauge{Figure: figure, Imported: c.Imported}
+			if limit, err := strconv.ParseFloat(strings.TrimLeft(figure.Bound, "<>= "), 64); err == nil && limit > 0 {
+				g.Limit, g.Scale = limit, max(limit, figure.Value)
+			}
+			gauges = append(gauges, g)
+		}
+	}
+	return gauges
+}
+
+// Percent is the measurement as a share of its bound.
+func (g gauge) Percent() int { return int(100 * g.Value / g.Limit) }
 
 // Facts are the labelled lines that head the text and the page.
 func (s *shown) Facts() [][2]string {

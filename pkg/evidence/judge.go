@@ -64,35 +64,30 @@ func (v *verification) checkReplay(r *Result) error {
 }
 
 // ownRecipe returns the bundle's recipe with our copy of what is outside the
-// digest, since a signer can change that and still match. It is nil for a
-// recipe that is stale anyway.
+// digest, since a signer can change that and still match. It is nil if there is
+// nothing to hold the bundle to.
 func (v *verification) ownRecipe(r *Result) (*recipe.Recipe, error) {
-	id := r.Predicate.Recipe
-	if v.current != nil {
-		if v.digest != id.Digest {
-			return nil, nil
-		}
-		if slices.ContainsFunc(v.current.Components, func(c recipe.Component) bool { return c.ImagesFrom != "" }) {
-			return v.current, nil
-		}
+	switch {
+	case v.current == nil:
+		return reborrowed(r.Recipe), nil
+	case v.digest != r.Predicate.Recipe.Digest:
+		return nil, nil // it is stale anyway
+	case slices.ContainsFunc(v.current.Components, func(c recipe.Component) bool { return c.ImagesFrom != "" }):
+		return v.current, nil
 	}
-	catalog, err := v.catalog()
+	catalog, err := recipe.Embedded()
 	if err != nil {
 		return nil, err
 	}
-	known := v.current
-	if known == nil {
-		if known, err = catalog.Recipe(id.Name); err != nil || known.Digest() != id.Digest {
-			r.warnf("this is not the embedded catalog's %s, so the signer chose what it asks for, and its expected images; pass -r to hold it to a recipe", id.Name)
-			return reborrowed(r.Recipe), nil
-		}
-	}
-	own := *known
+	own := *v.current
 	own.Components = slices.Clone(own.Components)
 	return &own, bom.Attach(&own, catalog)
 }
 
 func reborrowed(r *recipe.Recipe) *recipe.Recipe {
+	if !slices.ContainsFunc(r.Components, func(c recipe.Component) bool { return c.HealthBorrowed }) {
+		return nil
+	}
 	own := *r
 	own.Components = slices.Clone(own.Components)
 	for i, c := range own.Components {
@@ -191,7 +186,7 @@ func (v *verification) checkAge(r *Result) {
 func (v *verification) checkFreshness(r *Result) {
 	switch claimed := r.Predicate.Recipe.Digest; {
 	case v.current == nil:
-		r.skip("freshness", "pass -r to compare it with the current recipe")
+		r.skip("freshness", "the recipe and its expected images are the signer's choice; pass -r to hold them to the current recipe")
 	case r.Recipe == nil:
 		r.fail("freshness", NotReplayed, "NVIDIA/aicr's digest covers the names of values files and not what they say, so it cannot show that this is the current recipe")
 	case claimed == v.digest:

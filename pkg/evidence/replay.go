@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
@@ -34,42 +35,49 @@ func (b *Bundle) Contents() (*Contents, error) {
 	if b.foreign() {
 		return b.foreignContents(), nil
 	}
-	c, stated, err := b.parse()
-	if err != nil {
-		return nil, invalidf("%v", err)
-	}
-	c.Report = check.Run(c.Recipe, c.Snapshot, b.predicate.Method.Selection)
-	if got := c.Report.Recipe.Digest; got != b.predicate.Recipe.Digest {
-		return nil, invalidf("%s has the digest %s, and the bundle claims %s", recipeFile, short(got), short(b.predicate.Recipe.Digest))
-	}
-	if err := c.compareChecks(b.predicate); err != nil {
-		return nil, err
-	}
-	if err := c.comparePredicate(b, stated); err != nil {
-		return nil, err
-	}
-	return c, cmp.Or(c.compareCTRF(b), c.compareBOM(b))
-}
-
-// parse also returns the fingerprint that snapshot.yaml states for its readers.
-func (b *Bundle) parse() (*Contents, snapshot.Fingerprint, error) {
 	var (
-		c      Contents
-		stated struct {
-			Fingerprint snapshot.Fingerprint `yaml:"fingerprint"`
-		}
+		c    Contents
 		errs [3]error
 		wg   sync.WaitGroup
 	)
 	wg.Go(func() { c.Recipe, errs[0] = recipe.Parse(recipeFile, b.files[recipeFile]) })
-	if c.Snapshot, errs[1] = snapshot.Parse(snapshotFile, b.files[snapshotFile]); errs[1] == nil {
-		root, err := yamldoc.ParseUpTo(snapshotFile, b.files[snapshotFile], maxBundleBytes)
-		if errs[2] = err; err == nil {
-			errs[2] = yamldoc.Decode(snapshotFile, root, &stated)
-		}
-	}
+	c.Snapshot, errs[1] = snapshot.Parse(snapshotFile, b.files[snapshotFile])
 	wg.Wait()
-	return &c, stated.Fingerprint, cmp.Or(errs[:]...)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, invalidf("%v", err)
+	}
+	wg.Go(func() { errs[2] = c.compareBOM(b) })
+	err := c.replay(b)
+	wg.Wait()
+	// How running images are matched to expected ones is a part of that check's revision.
+	if err == nil && !c.unreplayed("component-versions") {
+		err = errs[2]
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &c, nil
+}
+
+func (c *Contents) replay(b *Bundle) error {
+	c.Report = check.Run(c.Recipe, c.Snapshot, b.predicate.Method.Selection)
+	if got := c.Report.Recipe.Digest; got != b.predicate.Recipe.Digest {
+		return invalidf("%s has the digest %s, and the bundle claims %s", recipeFile, short(got), short(b.predicate.Recipe.Digest))
+	}
+	if err := c.compareChecks(b.predicate); err != nil {
+		return err
+	}
+	return cmp.Or(c.comparePredicate(b), c.compareCTRF(b))
+}
+
+// states reports whether the fingerprint that heads a snapshot, for its readers' eyes, is f.
+func states(data []byte, f snapshot.Fingerprint) bool {
+	var stated struct {
+		Fingerprint snapshot.Fingerprint `yaml:"fingerprint"`
+	}
+	head, _, _ := bytes.Cut(data, []byte("\nmetadata:\n"))
+	root, err := yamldoc.Parse(snapshotFile, head)
+	return err == nil && yamldoc.Decode(snapshotFile, root, &stated) == nil && stated.Fingerprint == f
 }
 
 // compareChecks holds each claim to its replay. Where the revision is not
@@ -101,13 +109,13 @@ func (c *Contents) compareChecks(p Predicate) error {
 	return nil
 }
 
-func (c *Contents) comparePredicate(b *Bundle, stated snapshot.Fingerprint) error {
+func (c *Contents) comparePredicate(b *Bundle) error {
 	want := b.predicate.derive(c.Recipe, c.Snapshot, c.Report, b.files)
 	// How a cluster is recognised is a part of that check's revision.
 	if c.unreplayed(check.CriteriaMatch) {
 		want.Fingerprint = b.predicate.Fingerprint
 	}
-	if stated != want.Fingerprint {
+	if !states(b.files[snapshotFile], want.Fingerprint) {
 		return invalidf("the fingerprint in %s is not the one that its nodes give", snapshotFile)
 	}
 	derived, err := json.Marshal(want)

@@ -37,10 +37,6 @@ func readInventory(data []byte) *inventory {
 }
 
 func (c *Contents) compareBOM(b *Bundle) error {
-	// How running images are matched to expected ones is a part of that check's revision.
-	if c.unreplayed("component-versions") {
-		return nil
-	}
 	want, err := bom.New(c.Recipe, c.Snapshot).CycloneDX()
 	if err != nil {
 		return invalidf("%v", err)

@@ -179,8 +179,8 @@ func TestARecipeOfTheSignersOwnIsPointedOut(t *testing.T) {
 	v.Recipe = nil
 	b := build(func(run *Run) { run.Recipe.Metadata.Name = "a100-oke-ubuntu-training" })
 	r := must(v.Verify(t.Context(), written(t, signed(t, b, key))))
-	require.Len(t, r.Warnings, 1)
-	assert.Contains(t, r.Warnings[0], "not the embedded catalog's a100-oke-ubuntu-training")
+	assert.Empty(t, r.Freshness)
+	assert.Contains(t, r.Steps[len(r.Steps)-1].Detail, "the signer's choice")
 }
 
 func TestPolicyOnHonestRuns(t *testing.T) {

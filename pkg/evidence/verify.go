@@ -62,14 +62,12 @@ type verification struct {
 
 	root       *sign.Root // the one that the user named
 	publicRoot func() (*sign.Root, error)
-	catalog    func() (*recipe.Catalog, error)
 }
 
 func (v Verifier) start(ctx context.Context) (*verification, error) {
 	run := &verification{
 		now: cmp.Or(v.Now, time.Now()), current: v.Recipe,
 		publicRoot: sync.OnceValues(func() (*sign.Root, error) { return sign.PublicRoot(ctx) }),
-		catalog:    sync.OnceValues(recipe.Embedded),
 	}
 	var err error
 	if run.rules, err = compile(v.Policy); err != nil {
@@ -95,9 +93,6 @@ func (v Verifier) verify(ctx context.Context, targets []target) (*Result, error)
 	defer run.client.Close()
 	var g errgroup.Group
 	g.SetLimit(4)
-	if v.Recipe == nil { // it will be needed, and loads while the registry answers
-		g.Go(func() error { _, err := run.catalog(); return err })
-	}
 	results := make([]*Result, len(targets))
 	for i, t := range targets {
 		g.Go(func() (err error) {

@@ -3,8 +3,11 @@
 package e2e
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -93,6 +96,29 @@ func TestKeyless(t *testing.T) {
 	withPolicy("minSigners: 2").exits(3)
 	term.with("ACTIONS_ID_TOKEN_REQUEST_URL="+s.TokenURL("ops@example.com"), "ACTIONS_ID_TOKEN_REQUEST_TOKEN=x").aicr(cosign...).exits(0)
 	withPolicy("minSigners: 2").exits(0)
+}
+
+func TestKeylessThroughABrowser(t *testing.T) {
+	s, term := sharedSigstore(t), attester(t)
+	term.write("bin/xdg-open", "#!/bin/sh\n") // the test follows the link itself
+	require.NoError(t, os.Chmod(term.path("bin/xdg-open"), 0o755))
+	cmd := term.with("PATH="+term.path("bin")).command("aicr", attestArgs(keylessFlags(s, "--yes")...)...)
+	tty, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
+	require.NoError(t, err)
+	defer tty.Close()
+	cmd.Stdin = tty
+	stderr, err := cmd.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		if t.Log(lines.Text()); strings.HasPrefix(lines.Text(), s.Issuer) {
+			page, err := http.Get(lines.Text())
+			require.NoError(t, err)
+			page.Body.Close()
+		}
+	}
+	require.NoError(t, cmd.Wait())
+	term.verifyEvidence("out", expecting(s.Issuer, `dev@example\.com`, s.TrustedRoot)...).exits(0)
 }
 
 func TestAKeyWithASignedTimestamp(t *testing.T) {

@@ -48,7 +48,8 @@ func (c Console) Password(prompt string) ([]byte, error) {
 	return term.ReadPassword(fd)
 }
 
-func (c Console) confirm(ctx context.Context, question string) (bool, error) {
+// Confirm asks a question. Only yes is consent.
+func (c Console) Confirm(ctx context.Context, question string) (bool, error) {
 	fmt.Fprint(c.Out, question, " [y/N] ")
 	answer, err := interruptible(ctx, func() (string, error) {
 		line, _ := bufio.NewReader(c.In).ReadString('\n') // the end of input is a no

@@ -79,7 +79,7 @@ func TestWhatKeylessRefusesBeforeAnyWork(t *testing.T) {
 
 func TestOnlyYesIsConsent(t *testing.T) {
 	for typed, want := range map[string]bool{"y\n": true, " Yes\r\n": true, "\n": false, "no\n": false, "": false} {
-		assert.Equal(t, want, must(Console{In: strings.NewReader(typed), Out: noTerminal.Out}.confirm(t.Context(), "?")), typed)
+		assert.Equal(t, want, must(Console{In: strings.NewReader(typed), Out: noTerminal.Out}.Confirm(t.Context(), "?")), typed)
 	}
 }
 

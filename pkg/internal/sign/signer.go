@@ -129,7 +129,7 @@ func (s *Signer) askConsent(ctx context.Context, o Options, console Console) err
 	if !console.Interactive() {
 		return fmt.Errorf("keyless signing puts your identity in %s for ever: pass --yes to agree, or sign with --key", where)
 	}
-	agreed, err := console.confirm(ctx, "Keyless signing puts your identity, such as your email address, in\n"+where+". It can never be removed. Go on?")
+	agreed, err := console.Confirm(ctx, "Keyless signing puts your identity, such as your email address, in\n"+where+". It can never be removed. Go on?")
 	if err == nil && !agreed {
 		err = errors.New("not signing: use --key, or --no-sign and have a workflow sign")
 	}
