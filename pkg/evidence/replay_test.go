@@ -241,3 +241,24 @@ func TestStaleSaysWhatChanged(t *testing.T) {
 	assert.Equal(t, []string{"widget values replicas: 2 → 3"}, r.Changes)
 	assert.Equal(t, 1, r.Outcome.ExitCode())
 }
+
+func TestImportedResults(t *testing.T) {
+	const name = "nccl-all-reduce-bw"
+	imported := func(run *Run) {
+		run.Recipe.Validation.Performance = &recipe.Phase{Checks: []string{name}, Constraints: []recipe.Constraint{{Name: name, Value: ">= 300"}}}
+		run.Snapshot.Probes = &snapshot.Probes{
+			Attempts:  map[string]snapshot.Attempt{name: {}},
+			AllReduce: map[string]snapshot.AllReduce{name: {Imported: true, Hosts: 2, Ranks: 16, Bytes: 8 << 30, BusBandwidth: 330, InPlace: 330}},
+		}
+	}
+	key := newKey()
+	v := trusting(key)
+	v.Recipe = sampleRun(imported).Recipe
+	dir := written(t, signed(t, build(imported), key))
+	expect(t, Passed, "", must(v.Verify(t.Context(), dir)))
+	v.Policy.RefuseImported = true
+	expect(t, Refused, name, must(v.Verify(t.Context(), dir)))
+
+	hidden := forge(build(imported), func(_ oci.Files, p *Predicate) { p.Method.ImportedResults = nil })
+	expect(t, Tampered, `"method"`, must(v.Verify(t.Context(), written(t, signed(t, hidden, key)))))
+}

@@ -77,8 +77,17 @@ func (c *Client) Open(ctx context.Context, ref Reference, access Access) (*Repos
 	if err != nil {
 		return nil, r.explain(err)
 	}
-	r.client = &http.Client{Transport: t}
+	r.client = &http.Client{Transport: t, CheckRedirect: checkRedirect}
 	return r, nil
+}
+
+// checkRedirect keeps a registry that a pointer names from turning the verifier
+// on plain-HTTP services of its own machine.
+func checkRedirect(req *http.Request, via []*http.Request) error {
+	if from := via[0].URL; len(via) >= 10 || from.Scheme == "https" && req.URL.Scheme != "https" {
+		return failure(Refused, "%s redirects in a loop, or from HTTPS to plain HTTP: mend its storage's address", from.Host)
+	}
+	return nil
 }
 
 func (r *Repository) String() string { return r.name.String() }

@@ -125,6 +125,32 @@ func TestTLS(t *testing.T) {
 	assert.ErrorContains(t, err, "no PEM certificate")
 }
 
+func TestRedirectsKeepTheirSecurity(t *testing.T) {
+	storage, _ := front(t, (*httptest.Server).Start, func(w http.ResponseWriter, _ *http.Request) bool {
+		fmt.Fprint(w, "root")
+		return true
+	})
+	redirect := func(w http.ResponseWriter, r *http.Request) bool {
+		download := r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/blobs/")
+		if download {
+			http.Redirect(w, r, storage.URL+"/?signature=s3cret", http.StatusTemporaryRedirect)
+		}
+		return download
+	}
+	root, _ := sampleArtifacts(t)
+	download := func(start func(*httptest.Server)) error {
+		_, ref := front(t, start, redirect)
+		repo, err := open(t, Options{InsecureTLS: true}, ref)
+		require.NoError(t, err)
+		_, err = repo.Blob(t.Context(), root.Layers[0])
+		return err
+	}
+	assert.NoError(t, download((*httptest.Server).Start))
+	assert.ErrorContains(t, download((*httptest.Server).StartTLS), "from HTTPS to plain HTTP")
+	storage.Close()
+	assert.NotContains(t, download((*httptest.Server).Start).Error(), "s3cret")
+}
+
 func TestADeadRegistry(t *testing.T) {
 	server, ref := front(t, (*httptest.Server).Start, nil)
 	server.Close()
