@@ -127,8 +127,10 @@ func (f *verifyFlags) loadVerified(ctx context.Context, input string) (*shown, *
 		Verified: r.Outcome.Trusted(), Outcome: r.Outcome, Digest: r.Digest, Claim: *r.Predicate, Signers: []string{},
 		Notice: fmt.Sprintf("UNVERIFIED (%s): %s.", r.Outcome, r.Reason),
 	}
-	if s.Verified {
-		s.Notice = fmt.Sprintf("Verified, with the result %q: %s.", r.Outcome, r.Reason)
+	if r.Outcome == evidence.Passed {
+		s.Notice = "Verified: " + r.Reason + "."
+	} else if s.Verified {
+		s.Notice = fmt.Sprintf("Authentic and trusted, but no pass (%s): %s.", r.Outcome, r.Reason)
 	}
 	for _, signer := range r.Signers {
 		if signer.Trusted {

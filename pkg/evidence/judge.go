@@ -23,9 +23,24 @@ func (v *verification) judge(r *Result, b *Bundle) error {
 	v.checkAge(r)
 	v.checkFreshness(r)
 	if r.Outcome == Passed {
-		r.Reason = "authentic, trusted, and it shows that " + b.predicate.Recipe.Name + " passed"
+		r.Reason = passReason(b.predicate)
 	}
 	return nil
+}
+
+// passReason keeps what the policy let go in the one line that everyone reads.
+func passReason(p Predicate) string {
+	reason := "authentic, trusted, and it shows that " + p.Recipe.Name + " passed"
+	if p.Method.Simulated {
+		reason += " on a simulated cluster"
+	}
+	switch n := len(slices.DeleteFunc(slices.Clone(p.Checks), func(c CheckClaim) bool { return c.Status != check.NotRun })); {
+	case n == 1:
+		reason += ", but for 1 optional check"
+	case n > 1:
+		reason += fmt.Sprintf(", but for %d optional checks", n)
+	}
+	return reason
 }
 
 func passed(c check.Result) bool { return c.Status == check.Passed }
