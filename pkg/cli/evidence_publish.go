@@ -28,7 +28,7 @@ func (a *app) publishCommand() *cobra.Command {
 Signatures that it has go with it; if it has none, it is signed first. The
 pointer goes to DIR/pointer.yaml or, for an archive, to stdout.`,
 		Example: `  aicr evidence publish out --push ghcr.io/example/aicr-evidence
-  aicr evidence publish evidence.tar --push registry.example/aicr -o pointer.yaml`,
+  aicr evidence publish evidence.tar --push registry.example/aicr -o p.yaml`,
 		Args: oneInput("folder or .tar archive"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.publishInput(cmd.Context(), &f, args[0], output)

@@ -114,7 +114,8 @@ unsigned, revoked or not trusted; and 4 if the registry did not deliver.`,
 		Example: `  aicr evidence verify out/pointer.yaml --key cosign.pub --optional probes
   aicr evidence verify evidence/a100-oke-training.yaml \
     --policy evidence/policy.yaml -r a100-oke-training
-  aicr evidence verify evidence.tar --expected-issuer https://accounts.google.com \
+  aicr evidence verify evidence.tar \
+    --expected-issuer https://accounts.google.com \
     --expected-identity-regexp '.+@example\.com'`,
 		Args: oneInput(anyInput),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.verify(cmd.Context(), &f, args[0]) },

@@ -15,9 +15,10 @@ import (
 )
 
 func TestBuildIsReproducible(t *testing.T) {
-	assert.Equal(t, build().files, build().files)
-	assert.Equal(t, build().Digest(), build().Digest())
-	assert.NotEqual(t, build().tag(), build(broken).tag())
+	one, two := build(), build()
+	assert.Equal(t, one.files, two.files)
+	assert.Equal(t, one.Digest(), two.Digest())
+	assert.NotEqual(t, one.tag(), build(broken).tag())
 }
 
 func TestBuildMasksUnlessAsked(t *testing.T) {

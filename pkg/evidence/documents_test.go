@@ -149,6 +149,16 @@ func TestBadPointers(t *testing.T) {
 	assert.ErrorContains(t, err, "different digests")
 }
 
+func TestAPointerAsOtherToolsSaveIt(t *testing.T) {
+	want := signed(t, build(), newKey()).Pointer()
+	for _, at := range []string{"2026-03-01 12:01:00+00:00", `"2026-03-01T12:01:00Z"`, "2026-03-01 12:01:00"} {
+		text := strings.NewReplacer("2026-03-01T12:01:00Z", at, "\n", "\r\n").Replace(string(must(want.Marshal())))
+		got := must(ParsePointer("p.yaml", []byte("\ufeff"+text)))
+		got.Attestations[0].AttestedAt = got.Attestations[0].AttestedAt.UTC()
+		assert.Equal(t, want, got)
+	}
+}
+
 func TestMerge(t *testing.T) {
 	pointer := func(entries ...string) *Pointer {
 		p := &Pointer{Recipe: "r"}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 const frozen = "testdata/frozen"
@@ -20,9 +22,19 @@ const frozen = "testdata/frozen"
 // change: a new format gets a new folder.
 var refreeze = flag.Bool("refreeze", false, "make testdata/frozen again, with a new throwaway key")
 
+// drifted gives the BOM a sidecar, a mirror and an absent image.
+// If the frozen test then calls
+// the bundle tampered, so would users' be: raise the revision of
+// component-versions, or of whichever check changed.
+func drifted(run *Run) {
+	c, pods := &run.Recipe.Components[0], &run.Snapshot.Workloads[0].Pods[0]
+	c.Images = append(c.Images, recipe.Image{Ref: "registry.example/absent:1", Use: "operand"}, recipe.Image{Ref: "registry.example/team/agent:1", Use: "operand"})
+	pods.Containers = append(pods.Containers, snapshot.Container{Image: "hushcorp.example/sidecar:1"}, snapshot.Container{Image: "hushcorp.example/team/agent:1"})
+}
+
 func freeze(t *testing.T) {
 	key := newKey()
-	b := signed(t, build(), key)
+	b := signed(t, build(drifted), key)
 	require.NoError(t, b.Write(frozen))
 	b.home = oci.Reference{Repository: "registry.example/team/evidence", Tag: b.tag()}
 	b.signatures[0].pushedAs = must(b.referrer(PredicateType, b.signatures[0].data)).Digest()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
@@ -72,6 +73,14 @@ func ParsePointer(file string, data []byte) (*Pointer, error) {
 	root, err := yamldoc.ParseUpTo(file, data, maxDocumentBytes)
 	if err != nil {
 		return nil, err
+	}
+	if list := yamldoc.Get(root, "attestations"); list != nil {
+		for _, entry := range list.Content {
+			// Python writes a time with a space and a zone: YAML allows that, our library does not.
+			if at := yamldoc.Get(entry, "attestedAt"); at != nil && at.Tag == "!!str" {
+				at.Value = strings.Replace(at.Value, " ", "T", 1)
+			}
+		}
 	}
 	p := &Pointer{}
 	if err := yamldoc.Decode(file, root, p); err != nil {
@@ -176,7 +185,7 @@ func (t target) contradiction(b *Bundle) error {
 			{"predicate type", a.Bundle.PredicateType, b.predicateType},
 			{"recipe digest", oci.Hex(a.RecipeDigest), p.Recipe.Digest},
 			{"snapshot digest", oci.Hex(a.SnapshotDigest), oci.Hex(p.Snapshot.Digest)},
-			{"verdict", a.Verdict, string(p.Verdict)},
+			{"verdict", strings.ToLower(a.Verdict), string(p.Verdict)},
 		} {
 			if said, is := field[1], field[2]; said != "" && is != "" && said != is {
 				return invalidf("the pointer gives the %s as %s, but the bundle's is %s", field[0], said, is)

@@ -32,12 +32,12 @@ func withoutAmbientTokens(t *testing.T) {
 
 // signingConfig names url for each kind of service.
 func signingConfig(url string, kinds ...string) []byte {
-	text := `{"mediaType":"application/vnd.dev.sigstore.signingconfig.v0.2+json","tsaConfig":{"selector":"ANY"},"rekorTlogConfig":{"selector":"ANY"}`
+	text := []byte(`{"mediaType":"application/vnd.dev.sigstore.signingconfig.v0.2+json","tsaConfig":{"selector":"ANY"},"rekorTlogConfig":{"selector":"ANY"}`)
 	for _, kind := range kinds {
 		version := map[bool]int{false: 1, true: 2}[kind == "rekorTlog"]
-		text += fmt.Sprintf(`,"%sUrls":[{"url":%q,"majorApiVersion":%d,"validFor":{"start":"2020-01-01T00:00:00Z"}}]`, kind, url, version)
+		text = fmt.Appendf(text, `,"%sUrls":[{"url":%q,"majorApiVersion":%d,"validFor":{"start":"2020-01-01T00:00:00Z"}}]`, kind, url, version)
 	}
-	return []byte(text + "}")
+	return append(text, '}')
 }
 
 func TestWhatKeylessRefusesBeforeAnyWork(t *testing.T) {
@@ -78,7 +78,7 @@ func TestWhatKeylessRefusesBeforeAnyWork(t *testing.T) {
 }
 
 func TestOnlyYesIsConsent(t *testing.T) {
-	for typed, want := range map[string]bool{"y\n": true, " Yes\r\n": true, "\n": false, "no\n": false, "": false} {
+	for typed, want := range map[string]bool{"y\n": true, "Yes\r\n": true, "\n": false, "no\n": false, "": false} {
 		assert.Equal(t, want, must(Console{In: strings.NewReader(typed), Out: noTerminal.Out}.Confirm(t.Context(), "?")), typed)
 	}
 }

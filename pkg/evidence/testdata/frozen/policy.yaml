@@ -4,8 +4,8 @@ keys:
   - name: sample
     publicKey: |
       -----BEGIN PUBLIC KEY-----
-      MFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAETM1/IOaaBd29yYxaMO6z/dG/TzVE
-      ilEcLQYZ7JOFLetM4mCBWgNIj+sGCzziKl3VSBseCZoNPxQWT7arbDNzZw==
+      MFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAE7D5D1BKUUlj4STGQByG9JqXwHrB4
+      NhoWsXy3XQe05w1Tpa0bSljK+ri438+i7OFEbrLf1dQ87awEflGXWHl6VQ==
       -----END PUBLIC KEY-----
 identities:
   - name: ci

@@ -27,6 +27,10 @@ componentRefs:
     images:
       - ref: registry.example/widget:1.2.0
         use: pod
+      - ref: registry.example/absent:1
+        use: operand
+      - ref: registry.example/team/agent:1
+        use: operand
     imagesFrom: declared
 deploymentOrder:
   - widget

@@ -46,6 +46,8 @@ workloads:
         containers:
           - image: registry.example/widget:1.2.0
             digest: sha256:1111111111111111111111111111111111111111111111111111111111111111
+          - image: masked.invalid/image-2
+          - image: masked.invalid/team/agent:1
 lists:
   apis:
     state: listed
