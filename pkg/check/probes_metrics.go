@@ -21,7 +21,8 @@ func coreMetrics() [][]string {
 func metricProbes() []probeCheck {
 	names := func(*recipe.Recipe) snapshot.Needs { return snapshot.Needs{Words: slices.Concat(coreMetrics()...)} }
 	return []probeCheck{{
-		name: "accelerator-metrics", revision: 1, through: gpuOperator, needs: names, judge: (*probed).exporter,
+		name: "accelerator-metrics", revision: 1, through: gpuOperator, needs: names,
+		inapplicable: (*probed).withoutExporter, judge: (*probed).exporter,
 		wants: "the DCGM exporter has samples of utilisation, memory, temperature and power",
 		next:  "See the nvidia-dcgm-exporter pods, and the list of metrics that they are given.",
 	}, {
@@ -45,6 +46,13 @@ func series(counts map[string]int, names []string) int {
 		most = max(most, counts[name])
 	}
 	return most
+}
+
+func (p *probed) withoutExporter() string {
+	if switchedOff(p.recipe.Component(gpuOperator).Values, "dcgmExporter.enabled") {
+		return "the recipe switches off the DCGM exporter"
+	}
+	return ""
 }
 
 func (p *probed) exporter() string {

@@ -29,7 +29,10 @@ func (c *recorded) probed() *snapshot.Probes {
 			}}
 		}
 	}
-	c.r.Validation.Performance, c.s.Probes = phase, p
+	c.r.Validation, c.s.Probes = recipe.Validation{Performance: phase}, p
+	c.r.Components = slices.DeleteFunc(c.r.Components, func(other recipe.Component) bool {
+		return !slices.Contains([]string{gpuOperator, gpuClaimDriver, metricsAdapter, "kube-prometheus-stack", "kai-scheduler", "kubeflow-trainer"}, other.Name)
+	})
 	for name, value := range map[string]string{
 		bwCheck: ">= 300", bwCheck + "-net": ">= 40", bwCheck + "-nvls": ">= 300", bwCheck + ".gpus-per-node": "8",
 		throughputFloor: ">= 5000", ttftCeiling: "<= 200",
@@ -199,6 +202,9 @@ func TestConformanceProbes(t *testing.T) {
 			"a leak":    {func(_ r, s p) { s.Isolation.Bystander = 1 }, Failed, "no GPU sees 1"},
 		},
 		"accelerator-metrics": {
+			"switched off": {func(c r, _ p) {
+				c.r.Component(gpuOperator).Values = map[string]any{"dcgmExporter": map[string]any{"enabled": false}}
+			}, NotApplicable, "switches off"},
 			"no power": {func(_ r, s p) { delete(s.Exporter, "DCGM_FI_DEV_POWER_USAGE") }, Failed, "POWER_USAGE"},
 			"MIG": {func(_ r, s p) {
 				s.Exporter["DCGM_FI_DEV_GPU_UTIL"], s.Exporter["DCGM_FI_PROF_GR_ENGINE_ACTIVE"] = 0, 56

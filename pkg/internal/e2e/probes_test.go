@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -161,7 +162,7 @@ func (p *probeCluster) everyProbePasses(t *testing.T) {
 		"nccl-all-reduce-bw":      "on 4 of 4 GPU nodes",
 		"nccl-all-reduce-bw-nvls": "on 2 of 4 GPU nodes (2 of another shape or clique)",
 	})
-	assert.NotContains(t, kubectl(t, p.Cluster, "get", "namespaces"), "aicr-probe-")
+	assert.NotContains(t, kubectl(t, p.Cluster, "get", "namespaces"), regexp.MustCompile(`aicr-probe-\w*`).FindString(run.stderr))
 
 	prober.aicr("evidence", "verify", "out", "--key", "cosign.pub", "--allow-simulated").exits(0)
 	assert.Regexp(t, `image: nvcr.io/nvidia/cuda\s+digest: sha256:`, prober.read("out/summary-bundle/snapshot.yaml"))

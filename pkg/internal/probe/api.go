@@ -32,7 +32,7 @@ type api struct {
 }
 
 func newAPI(config *rest.Config) (*api, error) {
-	client, err := rest.HTTPClientFor(config)
+	transport, err := rest.TransportFor(config)
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +40,8 @@ func newAPI(config *rest.Config) (*api, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The transport adds the user's credentials to every request, so a proxied server must not redirect one.
+	client := &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	return &api{http: client, base: strings.TrimSuffix(base.String(), "/")}, nil
 }
 
