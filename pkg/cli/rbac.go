@@ -33,6 +33,11 @@ keeps that account's writes within the probes' namespaces.`,
 			if err != nil {
 				return err
 			}
+			if f.recipe == "" { // kubectl cannot apply a Role to a namespace that the cluster lacks
+				for _, namespace := range role.DropNamespaced() {
+					a.notef("Note: recipes that install into %s also read there; with -r, this prints that Role too.", namespace)
+				}
+			}
 			manifests, err := role.Manifests(f.account)
 			if err != nil {
 				return err

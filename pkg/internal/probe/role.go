@@ -49,6 +49,13 @@ func (r *Role) Probe(of *recipe.Recipe, checks []string) {
 	}
 }
 
+// DropNamespaced leaves only the ClusterRole, and returns the namespaces that had a Role.
+func (r *Role) DropNamespaced() []string {
+	namespaces := slices.Sorted(maps.Keys(r.rules))[1:]
+	r.rules = map[string][]rbacv1.PolicyRule{"": r.rules[""]}
+	return namespaces
+}
+
 // Manifests returns the roles as YAML. With an account, as NAMESPACE/NAME, it also makes and binds that.
 func (r *Role) Manifests(account string) ([]byte, error) {
 	home, name, _ := strings.Cut(account, "/")
