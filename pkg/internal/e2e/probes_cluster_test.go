@@ -188,8 +188,9 @@ func (p *probeCluster) startVolcano(t *testing.T) {
 		least, _, _ := unstructured.NestedInt64(group.Object, "spec", "minMember")
 		queue, _, _ := unstructured.NestedString(group.Object, "spec", "queue")
 		_, err = p.resource("scheduling.volcano.sh/v1beta1/queues").Get(context.Background(), queue, metav1.GetOptions{})
-		members := append(gangs[namespace+name], pod)
-		if gangs[namespace+name] = members; err != nil || len(members) < int(least) {
+		gangs[namespace+name] = append(gangs[namespace+name], pod)
+		members := gangs[namespace+name]
+		if err != nil || len(members) < int(least) {
 			return
 		}
 		fits := !slices.ContainsFunc(members, func(member *unstructured.Unstructured) bool {

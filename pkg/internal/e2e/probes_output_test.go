@@ -18,23 +18,18 @@ import (
 
 // smiOutput and allReduceOutput have the programs' formats. Their figures are made up.
 func smiOutput(product, driver string, gpus int) string {
-	model := strings.ReplaceAll(product, "-", " ")
-	text := strings.Repeat(model+", "+driver+"\n", gpus)
-	for i := range gpus {
-		text += fmt.Sprintf("GPU %d: %s (UUID: GPU-00000000-0000-0000-0000-%012d)\n", i, model, i)
-	}
-	return text
+	return strings.Repeat(strings.ReplaceAll(product, "-", " ")+", "+driver+"\n", gpus)
 }
 
 func allReduceOutput(product string, hosts []string, gpus int, info string, busbw float64) string {
-	text := "# Collective test starting: all_reduce_perf\n# Using devices\n"
+	var text strings.Builder
 	for rank := range len(hosts) * gpus {
-		text += fmt.Sprintf("#  Rank %2d Group  0 Pid    100 on %s device %2d [0000:01:00] %s\n", rank, hosts[rank/gpus], rank%gpus, product)
+		fmt.Fprintf(&text, "#  Rank %2d Group  0 Pid    100 on %s device %2d [0000:01:00] %s\n", rank, hosts[rank/gpus], rank%gpus, product)
 	}
 	for line := range strings.Lines(info) {
-		text += hosts[0] + ":100:100 [0] NCCL INFO " + line
+		fmt.Fprintf(&text, "%s:100:100 [0] NCCL INFO %s", hosts[0], line)
 	}
-	return text + fmt.Sprintf(`#  size  count  type  redop  root  time  algbw  busbw #wrong  time  algbw  busbw #wrong
+	return text.String() + fmt.Sprintf(`#  size  count  type  redop  root  time  algbw  busbw #wrong  time  algbw  busbw #wrong
    8388608     2097152  float  sum  -1  100  1.00  2.00  0  100  1.00  2.00  0
 8589934592  2147483648  float  sum  -1  100  1.00  %.2[1]f  0  100  1.00  %.2[1]f  0
 # Out of bounds values : 0 OK

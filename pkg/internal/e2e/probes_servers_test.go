@@ -138,8 +138,8 @@ func streamingServer(first, last time.Duration) http.Handler {
 	mux.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, _ *http.Request) {
 		start := time.Now()
 		w.Header().Set("Content-Type", "text/event-stream")
-		for i := range time.Duration(20) {
-			time.Sleep(time.Until(start.Add(first + (last-first)*i/19)))
+		for i := range 20 {
+			time.Sleep(time.Until(start.Add(first + (last-first)*time.Duration(i)/19)))
 			_, _ = io.WriteString(w, `data: {"choices":[{"delta":{"content":"word "}}]}`+"\n\n")
 			_ = http.NewResponseController(w).Flush()
 		}

@@ -176,7 +176,7 @@ func namesNothingPrivate(t *testing.T, dir string) {
 		}
 		data, err := os.ReadFile(path)
 		for _, private := range []string{testbed.Private, "127.64.", "aicr-probe-", "aicr-logs-"} {
-			assert.False(t, strings.Contains(string(data), private), "%s has %s", path, private)
+			assert.NotContains(t, string(data), private, path)
 		}
 		return err
 	}))

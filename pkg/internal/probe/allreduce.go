@@ -29,13 +29,13 @@ func Import(seen *snapshot.Probes, check, file string) error {
 		return err
 	}
 	run, err := nccl.Parse(log)
+	var attempt snapshot.Attempt
 	if errors.Is(err, nccl.ErrNoRows) {
-		put(&seen.Attempts, check, snapshot.Attempt{Obstacle: snapshot.ObstacleNoRows, Detail: file})
-	} else if err == nil {
-		put(&seen.Attempts, check, snapshot.Attempt{})
-	} else {
+		attempt = snapshot.Attempt{Obstacle: snapshot.ObstacleNoRows, Detail: file}
+	} else if err != nil {
 		return fmt.Errorf("%s: %w; pass what all_reduce_perf printed", file, err)
 	}
+	put(&seen.Attempts, check, attempt)
 	run.Imported, run.Digest = true, fmt.Sprintf("sha256:%x", sha256.Sum256(log))
 	put(&seen.AllReduce, check, run)
 	return nil
