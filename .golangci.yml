@@ -2,7 +2,7 @@ version: "2"
 
 run:
   build-tags: [e2e, e2epods]
-  allow-serial-runners: true
+  allow-parallel-runners: true
 
 linters:
   default: standard # errcheck, govet, ineffassign, staticcheck, unused

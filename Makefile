@@ -17,12 +17,13 @@ build: ## Build bin/aicr and bin/aicr-bom
 test: ## Run the tests that need only Go
 	go test ./...
 
-lint: ## Run go vet, golangci-lint and actionlint
+lint: ## Run the linters, and check that the command reference is current
 	go vet -tags e2e ./...
 	go vet -tags e2epods ./pkg/internal/e2e
 	golangci-lint run ./...
 	cd tools/sigstore && golangci-lint run ./...
 	actionlint
+	go run ./pkg/internal/clidoc -check
 
 demo: ## Run the main job on a recorded cluster
 	go run ./pkg/internal/demo
