@@ -161,6 +161,7 @@ var attributeWords = []string{
 	"pull", "policy", "secret", "secrets", "registry", "registries", "prefix", "suffix", "tag", "version",
 	"digest", "sha", "format", "type", "dir", "directory", "file", "family", "project", "id", "endpoint",
 	"socket", "address", "host", "port", "server", "service", "annotation", "label", "key", "regex", "pattern",
+	"repository", "repo", "base", "path",
 }
 
 func isImageWord(word string) bool {

@@ -48,7 +48,8 @@ func TestExtract(t *testing.T) {
 		"a flag and its value apart": {pod(`args: [--helper-image, "alpine:3"]`), []string{"operand docker.io/library/alpine:3"}},
 		"more decoys": {
 			pod(`args: ["--taint=nvidia.com/gpu:NoSchedule", "--limit=nvidia.com/gpu:8", "--image-registry=ghcr.io/x",
-       "--image-service=cache.svc:8080", "--peer=etcd:2379", "--label=app.kubernetes.io/version:1.2", "--chart=oci://ghcr.io/a/b:1.0"],
+       "--image-service=cache.svc:8080", "--peer=etcd:2379", "--mount=data/dir:1.0", "--os-image=projects/x/images/y",
+       "--image-renderer=renderer:8081", "--image-repository=ghcr.io/a/prefix", "--selector=example.com/tier:v1", "--label=app.kubernetes.io/version:1.2", "--chart=oci://ghcr.io/a/b:1.0"],
        env: [{name: IMAGE_PULL_SECRET, value: ns/secret}, {name: LOGO_IMAGE, value: static/logo.png},
        {name: MS_REPOSITORY, value: ghcr.io/a/b}, {name: MS_TAG, value: v1.0}, {name: ROLE, value: "arn:aws:iam::1:role/x"}]`),
 			nil,
@@ -68,6 +69,7 @@ func TestExtract(t *testing.T) {
 		"a digest for a version": {
 			resource("{x: {repository: r.io/a, image: b, version: '" + digest + "'}}"), []string{"operand r.io/a/b@" + digest},
 		},
+		"a repository alone":      {resource("{image: {repository: nginx, tag: ''}}"), []string{"operand docker.io/library/nginx incomplete"}},
 		"a name that only labels": {resource("{image: {name: b, repository: r.io/a/b, tag: v1}}"), []string{"operand r.io/a/b:v1"}},
 		"variables with one stem": {
 			pod("env: [{name: PROXY_IMAGE, value: r.io/proxy}, {name: PROXY_IMAGE_TAG, value: v2}, {name: INIT_IMAGE, value: r.io/init}]"),

@@ -69,7 +69,7 @@ func (w *walker) block(fields []field, at place) []field {
 	switch {
 	case first.text() == "":
 		return fields
-	case at.container:
+	case at.container, p.name.text() == "" && at.name.role() == holder && valid(p.join()):
 		e = certain
 	case p.name.text() == "" && !labelled:
 		// Charts and git checkouts have a repository and a version too.

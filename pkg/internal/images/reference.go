@@ -19,9 +19,7 @@ var (
 	// syntax is the distribution specification's grammar.
 	syntax = regexp.MustCompile(`^(?:` + hostSyntax + `/)?` + segmentSyntax + `(?:/` + segmentSyntax + `)*` +
 		`(?::\w[\w.-]{0,127})?(?:@(?:sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}))?$`)
-	versionTag = regexp.MustCompile(`\d\.\d`)
-	// movingTag is a tag that is no version, but that nothing else is called.
-	movingTag    = regexp.MustCompile(`^(?:latest|stable|main|master|edge|nightly|v\d+|(?:sha-)?[0-9a-f]{7,40})(?:-|$)`)
+	versionTag   = regexp.MustCompile(`^v\d+\.\d|\d\.\d+\.\d|^latest$`)
 	registryHost = regexp.MustCompile(`registry|docker|quay|harbor|artifactory|jfrog|pkg\.dev$|cr\.|ocir\.|^localhost|:\d+$`)
 	port         = regexp.MustCompile(`^\d{2,5}$`)
 )
@@ -67,9 +65,11 @@ func (e evidence) admits(s string) bool {
 		return true
 	case slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org"}, ref.Registry):
 		return false
+	case !hosted && strings.Count(ref.Path, "/") > 1:
+		return false // Docker Hub has no such path
 	case ref.Tag == "":
 		return !isFile(s) && (e == named || e == mentioned && hosted && strings.Contains(ref.Path, "/"))
-	case !nested && port.MatchString(ref.Tag) && (strings.Contains(s, ".") || strings.HasPrefix(s, "localhost:")):
+	case !nested && port.MatchString(ref.Tag) && (strings.Contains(s, ".") || ref.Path == "library/localhost" || e < named && len(ref.Tag) > 3):
 		return false // an address
 	case e >= mentioned:
 		return true
@@ -80,7 +80,7 @@ func (e evidence) admits(s string) bool {
 	}
 	// What is left may be a label, a taint or a resource: nvidia.com/gpu:1.
 	return nested && !isFile(ref.Path) && !strings.Contains(ref.Path, ".") && !strings.HasSuffix(ref.Registry, "kubernetes.io") &&
-		(versionTag.MatchString(ref.Tag) || ref.Tag == "latest" || hosted && movingTag.MatchString(ref.Tag))
+		versionTag.MatchString(ref.Tag)
 }
 
 func isFile(s string) bool {
