@@ -35,6 +35,9 @@ func (a *app) imagesCommand() *cobra.Command {
 				return err
 			}
 			found = slices.DeleteFunc(found, func(f images.Found) bool { return !all && f.Class == images.Disabled })
+			if len(found) == 0 {
+				a.notef("the input names no image")
+			}
 			if format == "text" {
 				return a.printImages(found)
 			}

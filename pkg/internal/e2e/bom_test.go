@@ -18,6 +18,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/internal/scan/testimage"
+	"github.com/aicr-toolkit/aicr/pkg/internal/testbed"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -159,4 +160,23 @@ func TestScanAttachesToEvidence(t *testing.T) {
 		"--insecure-ignore-tlog", "--trusted-root", "root.json", repository+"@"+pointer.Attestations[0].Bundle.Digest).exits(0).stdout), &envelope))
 	assert.Contains(t, string(envelope.Payload), "libknown")
 	term.aicr("evidence", "verify", "out/pointer.yaml", "--key", "cosign.pub", "--optional", "probes", "--allow-simulated").exits(0)
+}
+
+func TestLockFromARegistryThatNeedsTLSAndALogin(t *testing.T) {
+	registry := own(t, testbed.StartSecureRegistry)
+	anonymous := newTerminal(t)
+	term := anonymous.with("DOCKER_CONFIG=" + registry.DockerConfig)
+	writeWebChart(term)
+	term.run("helm", "package", "web", "--version", "1.0.0").exits(0)
+	term.run("helm", "push", "web-1.0.0.tgz", "oci://"+registry.Host+"/charts", "--ca-file", registry.CAFile).exits(0)
+	term.write("recipes/overlays/base.yaml", "{kind: RecipeMetadata, apiVersion: aicr.run/v1beta1, metadata: {name: base}, spec: {componentRefs: [{name: web}]}}")
+	term.write("recipes/overlays/eks.yaml",
+		"{kind: RecipeMetadata, apiVersion: aicr.run/v1beta1, metadata: {name: eks}, spec: {criteria: {service: eks, accelerator: h100, intent: training}}}")
+	term.write("recipes/registry.yaml", `{kind: ComponentRegistry, apiVersion: aicr.run/v1beta1,
+  components: [{name: web, helm: {defaultRepository: "oci://`+registry.Host+`/charts", defaultVersion: 1.0.0}}]}`)
+
+	assert.Contains(t, anonymous.run("aicr-bom", "lock", "--registry-ca", registry.CAFile).exits(1).stderr, "chart web 1.0.0")
+	assert.NoFileExists(t, term.path("recipes/images.lock.yaml"))
+	term.run("aicr-bom", "lock", "--registry-ca", registry.CAFile).exits(0)
+	assert.Contains(t, term.read("recipes/images.lock.yaml"), "example.com/web:1.0.0")
 }
