@@ -17,7 +17,7 @@ import (
 func (b *BOM) CycloneDX() ([]byte, error) {
 	const root = "recipe"
 	components := []cdx.Component{}
-	var parts []string
+	parts := []string{}
 	var graph []cdx.Dependency
 	for _, c := range b.Components {
 		id := c.id()
@@ -34,6 +34,8 @@ func (b *BOM) CycloneDX() ([]byte, error) {
 		graph = append(graph, cdx.Dependency{Ref: id, Dependencies: &images})
 	}
 	doc := cdx.NewBOM()
+	// EncodeVersion would set these too, but copies the whole document to do it.
+	doc.SpecVersion, doc.JSONSchema = cdx.SpecVersion1_6, "http://cyclonedx.org/schema/bom-1.6.schema.json"
 	doc.Metadata = &cdx.Metadata{Component: &cdx.Component{
 		BOMRef: root, Type: cdx.ComponentTypePlatform, Name: b.Name,
 		Properties: properties("recipe-digest", b.Digest, "observed", strconv.FormatBool(b.Observed)),
@@ -42,7 +44,7 @@ func (b *BOM) CycloneDX() ([]byte, error) {
 	doc.Dependencies = new(append([]cdx.Dependency{{Ref: root, Dependencies: &parts}}, graph...))
 
 	var out bytes.Buffer
-	err := cdx.NewBOMEncoder(&out, cdx.BOMFileFormatJSON).SetPretty(true).SetEscapeHTML(false).EncodeVersion(doc, cdx.SpecVersion1_6)
+	err := cdx.NewBOMEncoder(&out, cdx.BOMFileFormatJSON).SetPretty(true).SetEscapeHTML(false).Encode(doc)
 	return out.Bytes(), err
 }
 

@@ -128,13 +128,13 @@ func (i Image) with(values map[string]any) recipe.Image {
 
 // systemOf is the nodes' system and its release, if the recipe pins both exactly.
 func systemOf(r *recipe.Recipe) string {
-	var system string
+	var parts []string
 	for _, name := range []string{"OS.release.ID", "OS.release.VERSION_ID"} {
 		i := slices.IndexFunc(r.Constraints, func(c recipe.Constraint) bool { return c.Name == name })
 		if i < 0 || r.Constraints[i].Severity == "warning" || strings.ContainsAny(r.Constraints[i].Value, "<>=!| ") {
 			return ""
 		}
-		system += r.Constraints[i].Value
+		parts = append(parts, r.Constraints[i].Value)
 	}
-	return system
+	return strings.Join(parts, "")
 }

@@ -91,11 +91,11 @@ func TestAttach(t *testing.T) {
 			r := &recipe.Recipe{Components: []recipe.Component{c.component}, Constraints: c.constraints}
 			before := r.Digest()
 			lock.Attach(r, catalog)
-			got := r.Components[0].ImagesFrom
+			got := []string{r.Components[0].ImagesFrom}
 			for _, image := range r.Components[0].Images {
-				got += " " + strings.TrimPrefix(image.Ref, "example.com/") + map[bool]string{true: "..."}[image.Incomplete] + "=" + image.Use
+				got = append(got, strings.TrimPrefix(image.Ref, "example.com/")+map[bool]string{true: "..."}[image.Incomplete]+"="+image.Use)
 			}
-			assert.Equal(t, c.want, got)
+			assert.Equal(t, c.want, strings.Join(got, " "))
 			assert.Equal(t, before, r.Digest())
 		})
 	}
