@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,9 +16,11 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
+var embeddedCatalog = sync.OnceValues(recipe.Embedded)
+
 // runs has the recording judged by another leaf. Its other checks may then fail.
 func (c *recorded) runs(leaf string) {
-	catalog, err := recipe.Embedded()
+	catalog, err := embeddedCatalog()
 	require.NoError(c.t, err)
 	c.r, err = catalog.Recipe(leaf)
 	require.NoError(c.t, err)

@@ -15,6 +15,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/testbed"
@@ -149,9 +152,12 @@ func generateGangs(n int) []generatedGang {
 // nodesOfJobs returns, by Job, the node of each pod, or "" for one that is not bound.
 func nodesOfJobs(t *testing.T, c *testbed.Cluster) map[string][]string {
 	t.Helper()
+	pods, err := c.Client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "pods"}).Namespace("default").List(t.Context(), metav1.ListOptions{})
+	require.NoError(t, err)
 	nodes := map[string][]string{}
-	for _, pod := range strings.Fields(kubectl(t, c, "get", "pods", "-l", "job-name", "-o", `jsonpath={range .items[*]}{.metadata.labels.job-name}={.spec.nodeName} {end}`)) {
-		job, node, _ := strings.Cut(pod, "=")
+	for _, pod := range pods.Items {
+		job := pod.GetLabels()["job-name"]
+		node, _, _ := unstructured.NestedString(pod.Object, "spec", "nodeName")
 		nodes[job] = append(nodes[job], node)
 	}
 	return nodes
@@ -215,7 +221,7 @@ func compareWithKAI(t *testing.T, c *testbed.Cluster, fitting, held []generatedG
 		nodes := nodesOfJobs(t, c)
 		refused := kubectl(t, c, "get", "podgroups.scheduling.run.ai", "-o", "jsonpath={.items[*].status.schedulingConditions[0].type}")
 		return len(strings.Fields(refused)) == len(held) && !slices.ContainsFunc(held, func(g generatedGang) bool { return len(nodes[g.name]) < g.pods })
-	}, time.Minute, 500*time.Millisecond, "KAI refuses each of them")
+	}, time.Minute, time.Second, "KAI refuses each of them")
 
 	for _, g := range fitting {
 		require.NoError(t, c.Apply(g.manifest()))
@@ -233,5 +239,5 @@ func awaitBound(t *testing.T, c *testbed.Cluster, g generatedGang) {
 	require.Eventually(t, func() bool {
 		nodes := nodesOfJobs(t, c)[g.name]
 		return len(nodes) == g.pods && !slices.Contains(nodes, "")
-	}, time.Minute, 400*time.Millisecond, "KAI did not place a gang that was said to fit:\n%s", g.manifest())
+	}, time.Minute, 200*time.Millisecond, "KAI did not place a gang that was said to fit:\n%s", g.manifest())
 }

@@ -1,6 +1,9 @@
 package workload
 
-import "cmp"
+import (
+	"cmp"
+	"regexp"
+)
 
 // The labels and annotations that schedulers read.
 const (
@@ -59,8 +62,14 @@ func (g *gang) annotation(key string) text {
 
 func (g *gang) isRay() bool { return g.Kind.value == "RayCluster" || g.Kind.value == "RayJob" }
 
+// objectName also takes a generateName, which may end in a hyphen.
+var objectName = regexp.MustCompile(`^[a-z0-9][-a-z0-9.]*$`)
+
 // readMetadata notes the labels and annotations that nothing will read where they stand.
 func (g *gang) readMetadata() {
+	if !objectName.MatchString(g.record.Name) {
+		g.note("bad-name", 0, "", "")
+	}
 	g.readStrings(g.Metadata.Labels, g.Metadata.Annotations)
 	for scheduler, asked := range map[string][]text{
 		kai: {

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/distribution/reference"
-
 	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -67,7 +65,11 @@ func (g *gang) readStrings(lists ...map[string]text) {
 	}
 }
 
-var placeholder = regexp.MustCompile(`[$<>{}]|(?i:(^|[/:])your[-_]|change[-_]?me|replace[-_]?me)|\b[A-Z]+(_[A-Z]+)+\b`)
+var (
+	placeholder = regexp.MustCompile(`[$<>{}]|(?i:(^|[/:])your[-_]|\b(change|replace)[-_]?me\b)|\b[A-Z]+(_[A-Z]+)+\b`)
+	// imageForm is that of a normalised reference: registry/path, then a tag, a digest or both.
+	imageForm = regexp.MustCompile(`^[\w.:\[\]-]+(/[a-z0-9]([a-z0-9._-]*[a-z0-9])?)+(:\w[\w.-]*)?(@sha\d+:[0-9a-f]+)?$`)
+)
 
 func (g *gang) readImage(c container) {
 	image := c.Image
@@ -77,7 +79,7 @@ func (g *gang) readImage(c container) {
 		g.note("no-image", c.Name.line, "", "")
 	case placeholder.MatchString(image.value):
 		g.note("image-placeholder", image.line, "", image.value)
-	case !reference.ReferenceRegexp.MatchString(image.value):
+	case !imageForm.MatchString(ref.String()):
 		g.note("image-invalid", image.line, "", image.value)
 	case ref.Digest == "" && (ref.Tag == "" || ref.Tag == "latest" || strings.HasPrefix(ref.Tag, "latest-")):
 		g.note("image-latest", image.line, "", image.value)
@@ -86,7 +88,7 @@ func (g *gang) readImage(c container) {
 
 var (
 	builtinResource = regexp.MustCompile(`^(cpu|memory|ephemeral-storage|hugepages-\d+[KMG]i)$`)
-	deviceResource  = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$`)
+	deviceResource  = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?$`)
 )
 
 func (g *gang) readResources(r requirements) {

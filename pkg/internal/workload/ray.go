@@ -135,7 +135,7 @@ func (g *gang) setRayScheduler() bool {
 }
 
 var (
-	versionCore = regexp.MustCompile(`^v?(\d{1,4}\.\d{1,4}(?:\.\d{1,4})?)(?:$|[-.+a-z])`)
+	versionCore = regexp.MustCompile(`^v?(\d\d?\.\d\d?\d?(?:\.\d\d?\d?)?)(?:$|[-.+a-z])`)
 	rayImage    = regexp.MustCompile(`(^|/)(rayproject|anyscale)/ray(-ml|-llm)?$`)
 )
 

@@ -54,11 +54,11 @@ func raise(total, floor snapshot.Resources) {
 }
 
 // A long exponent would take the library minutes to round.
-var quantityForm = regexp.MustCompile(`^\+?[\d.]{1,30}([a-zA-Z]{0,2}|[eE][-+]?\d{1,2})$`)
+var quantityForm = regexp.MustCompile(`^\+?[\d.]+([a-zA-Z]*|[eE][-+]?\d\d?)$`)
 
 // amountOf reads a Kubernetes quantity in the unit of snapshot.Resources, rounded up.
 func amountOf(name, quantity string) (int64, bool) {
-	if !quantityForm.MatchString(quantity) {
+	if len(quantity) > 40 || !quantityForm.MatchString(quantity) {
 		return 0, false
 	}
 	q, err := resource.ParseQuantity(quantity)

@@ -48,7 +48,7 @@ func constraintOf(required string) string {
 
 func cliqueSet(replicas int, required string, roles ...role) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "apiVersion: grove.io/v1alpha1\nkind: PodCliqueSet\nspec:\n  replicas: %d\n  template:\n    topologyConstraint: %s\n    cliques:\n",
+	fmt.Fprintf(&out, "apiVersion: grove.io/v1alpha1\nkind: PodCliqueSet\nmetadata: {name: s}\nspec:\n  replicas: %d\n  template:\n    topologyConstraint: %s\n    cliques:\n",
 		replicas, constraintOf(required))
 	for i, r := range roles {
 		fmt.Fprintf(&out, "    - {name: r%d, labels: {app: mine}, topologyConstraint: %s, spec: {replicas: %d, podSpec: "+

@@ -52,6 +52,7 @@ const collect = "leave out --no-cluster, or take the snapshot without -r ('aicr 
 var rules = map[string]Rule{
 	"unknown-kind":   {Manifest, Doubt, "{value} makes pods, and only a " + Kinds + " is understood; move it to another file"},
 	"api-not-served": {Manifest, Fault, "the cluster does not serve {term}; install the operator that does"},
+	"bad-name":       {Manifest, Fault, "metadata.name is missing or invalid; use lower-case letters, digits, hyphens and dots"},
 	"no-container":   {Manifest, Fault, "a pod template has no container; check the indentation below this line"},
 	"not-a-string":   {Manifest, Fault, "{value} is read as a number or a boolean where a string belongs; put it in quotes"},
 	"markdown-link":  {Manifest, Fault, "a Markdown link was pasted as a key; write {value} in its place"},

@@ -52,6 +52,7 @@ func manifestCases() []ruleCase {
 	return []ruleCase{
 		{"unknown-kind", job, "kind: Job", swap("batch/v1", "batch.volcano.sh/v1alpha1"), nil},
 		{"api-not-served", training, "kind: RayCluster", nil, func(c testCluster) { clear(c.APIs) }},
+		{"bad-name", job, "kind: Job", swap("name: pretrain", "name: Pre_train"), nil},
 		{"no-container", job, "kind: Job", swap("containers:", "container:"), nil},
 		{"not-a-string", job, "min-member", swap(`"2"`, "2"), nil},
 		{"markdown-link", job, "[nvidia", swap("key: nvidia.com/gpu", `key: "[nvidia.com/gpu](https://nvidia.com/gpu)"`), nil},
