@@ -32,26 +32,31 @@ func BenchmarkGate(b *testing.B) {
 			r.commit()
 			leaves := len(r.gate("change").Affected)
 
-			timed := func(args ...string) float64 {
-				cmd := exec.Command(aicr, args...)
-				cmd.Dir = r.dir
-				start := time.Now()
-				require.NoError(b, cmd.Run())
-				return time.Since(start).Seconds() * 1000
-			}
-			var gates, recipes []float64
+			var gate, recipe timings
 			for b.Loop() {
-				gates = append(gates, timed("evidence", "gate", "--base", "main", "--head", "change"))
-				recipes = append(recipes, timed("recipe", "--service", "oke", "--accelerator", "gb200", "--intent", "training"))
+				gate.run(r, aicr, "evidence", "gate", "--base", "main", "--head", "change")
+				recipe.run(r, aicr, "recipe", "--service", "oke", "--accelerator", "gb200", "--intent", "training")
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(float64(leaves), "leaves")
-			b.ReportMetric(median(gates), "gate-ms")
-			b.ReportMetric(median(gates)/float64(leaves), "gate-ms/leaf")
-			b.ReportMetric(median(recipes), "recipe-ms")
-			b.ReportMetric(median(gates)/median(recipes), "gate/recipe")
+			b.ReportMetric(median(gate.wall), "ms")
+			b.ReportMetric(median(gate.wall)/median(recipe.wall), "gate/recipe")
+			b.ReportMetric(median(gate.cpu)/median(recipe.cpu), "cpu-gate/recipe")
+			b.ReportMetric(median(gate.cpu)/float64(leaves), "cpu-ms/leaf")
 		})
 	}
+}
+
+// timings are in milliseconds. CPU time, which includes git's, also holds on a busy machine.
+type timings struct{ wall, cpu []float64 }
+
+func (t *timings) run(r repo, program string, args ...string) {
+	cmd := exec.Command(program, args...)
+	cmd.Dir = r.dir
+	start := time.Now()
+	require.NoError(r, cmd.Run())
+	t.wall = append(t.wall, time.Since(start).Seconds()*1000)
+	t.cpu = append(t.cpu, (cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()).Seconds()*1000)
 }
 
 func median(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }
