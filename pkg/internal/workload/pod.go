@@ -157,8 +157,9 @@ func (g *gang) readInterfaces() {
 // onlyOnHost reports whether a value of NCCL_SOCKET_IFNAME, a list of prefixes,
 // matches neither of the two interfaces that every pod has.
 func onlyOnHost(value string) bool {
+	own := "eth0"
 	return value != "" && value[0] != '^' && !slices.ContainsFunc(strings.Split(strings.TrimPrefix(value, "="), ","), func(prefix string) bool {
-		return strings.HasPrefix("eth0", prefix) || prefix == "lo"
+		return strings.HasPrefix(own, prefix) || prefix == "lo"
 	})
 }
 
