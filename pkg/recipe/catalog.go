@@ -33,6 +33,8 @@ type Catalog struct {
 	values map[string]values
 	merged map[[2]*componentRef]*componentRef
 	built  map[*componentRef]*builtComponent
+
+	encoded sync.Map // of encodedRecipe, by name
 }
 
 // Leaf is an overlay with a concrete service and accelerator, with or without

@@ -114,9 +114,6 @@ func (d *differ) component(name string, from, to *Component) {
 		d.text("component", from.summary(), to.summary())
 		return
 	}
-	if reflect.DeepEqual(from, to) { // as most are
-		return
-	}
 	a, b := from.material(), to.material()
 	d.text(name+" type", a.Type, b.Type)
 	d.text(name+" source", a.Source, b.Source)

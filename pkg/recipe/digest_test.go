@@ -87,6 +87,9 @@ func TestEachMaterialChangeIsNamed(t *testing.T) {
 		after := resolve(t, edit)
 		assert.NotEqual(t, before.Digest(), after.Digest(), want)
 		assert.Equal(t, "["+want+"]", fmt.Sprint(recipe.Diff(before, after)))
+		quick, err := open(t).Diff(open(t, edit), "leaf")
+		require.NoError(t, err)
+		assert.Equal(t, recipe.Diff(before, after), quick)
 	}
 }
 

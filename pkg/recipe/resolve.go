@@ -23,20 +23,6 @@ func (c *Catalog) Recipe(name string) (*Recipe, error) {
 	return r, err
 }
 
-// Digest is the digest of Recipe(name). Over many recipes it is much quicker,
-// since it encodes each distinct component once.
-func (c *Catalog) Digest(name string) (string, error) {
-	r, parts, err := c.named(name)
-	if err != nil {
-		return "", err
-	}
-	encoded := make([][]byte, len(parts))
-	for i, part := range parts {
-		encoded[i] = part.canonical()
-	}
-	return digest(r, encoded), nil
-}
-
 func (c *Catalog) named(name string) (*Recipe, []*builtComponent, error) {
 	o := c.overlays[name]
 	if o == nil {

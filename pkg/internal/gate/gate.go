@@ -65,7 +65,7 @@ type Affected struct {
 	// leaf: it is not this change's doing.
 	EarlierDrift []recipe.Change `json:"earlierDrift,omitempty"`
 
-	before *recipe.Recipe // what earlier drift is measured to
+	before *recipe.Catalog // what earlier drift is measured to
 }
 
 // Orphan is a pointer that no leaf has the name of.
@@ -126,11 +126,10 @@ func (r *Report) compareLeaves(base, head *side) {
 		if pointerChanged && a.Pointer == pointerMissing {
 			a.Pointer = pointerRemoved
 		}
-		// A leaf that does not resolve gives nil here, and its error is reported above.
-		after, _ := head.catalog.Recipe(name)
-		if a.before = after; after != nil && was != nil && was.err == nil {
-			a.before, _ = base.catalog.Recipe(name)
-			a.Changes = recipe.Diff(a.before, after)
+		a.before = head.catalog
+		if was != nil && was.err == nil && now.err == nil {
+			a.before = base.catalog
+			a.Changes, _ = base.catalog.Diff(head.catalog, name) // both resolve
 		}
 		r.Affected = append(r.Affected, a)
 	}
@@ -188,7 +187,8 @@ func (r *Report) verify(ctx context.Context, head *side, policy *evidence.Policy
 	head.verify(ctx, v, statuses)
 	for _, a := range r.Affected {
 		if a.Digest == digestStale {
-			a.EarlierDrift = recipe.Diff(a.attested, a.before)
+			before, _ := a.before.Recipe(a.Recipe) // it has a digest, so it resolves
+			a.EarlierDrift = recipe.Diff(a.attested, before)
 		}
 	}
 }
