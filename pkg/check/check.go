@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
@@ -45,8 +46,12 @@ func threshold(r *recipe.Recipe, name string) (recipe.Constraint, bool) {
 	return recipe.Constraint{}, false
 }
 
+var definitions = sync.OnceValue(func() []definition {
+	return slices.Concat(healthChecks(), versionChecks(), schedulingChecks(), probeChecks())
+})
+
 func lookup(name string) definition {
-	for _, d := range slices.Concat(healthChecks(), versionChecks(), schedulingChecks(), probeChecks()) {
+	for _, d := range definitions() {
 		if d.name == name {
 			return d
 		}

@@ -2,11 +2,11 @@
 package cluster
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -55,11 +55,13 @@ func Connect(kubeconfig, contextName string) (*Client, error) {
 func New(config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.UserAgent = "aicr/" + buildinfo.Version()
-	httpClient, err := rest.HTTPClientFor(config)
+	base, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
-	base, _, err := rest.DefaultServerUrlFor(config)
+	// On loopback, compressing a page takes longer than sending it.
+	config.DisableCompression = config.DisableCompression || net.ParseIP(base.Hostname()).IsLoopback()
+	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
@@ -140,7 +142,5 @@ func (c *Client) getOnce(ctx context.Context, target, accept string) ([]byte, er
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 		return nil, &statusError{code: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second}
 	}
-	var body bytes.Buffer
-	_, err = body.ReadFrom(http.MaxBytesReader(nil, response.Body, maxResponse))
-	return body.Bytes(), err
+	return io.ReadAll(http.MaxBytesReader(nil, response.Body, maxResponse))
 }

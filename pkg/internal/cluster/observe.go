@@ -45,8 +45,8 @@ func (c *Client) Observe(ctx context.Context, needs snapshot.Needs) (*snapshot.S
 	group, ctx := errgroup.WithContext(ctx)
 	o := &observation{client: c, group: group, snapshot: s}
 	addWorkloads := func(found []snapshot.Workload) { s.Workloads = append(s.Workloads, found...) }
-	builtin(ctx, o, snapshot.ListPods, (*podTally).add, func(pods podTally) { o.pods = pods })
-	builtin(ctx, o, snapshot.ListNodes, decoded(addNode), func(nodes []snapshot.NodeSighting) { o.nodes = nodes })
+	builtin(ctx, o, snapshot.ListPods, reduced(podFields(), (*podTally).add), func(pods podTally) { o.pods = pods })
+	builtin(ctx, o, snapshot.ListNodes, reduced(nodeFields(), decoded(addNode)), func(nodes []snapshot.NodeSighting) { o.nodes = nodes })
 	builtin(ctx, o, snapshot.ListNamespaces, decoded(addNamespace), o.setNamespaces)
 	builtin(ctx, o, snapshot.WorkloadList("Deployment"), decoded(addDeployment), addWorkloads)
 	builtin(ctx, o, snapshot.WorkloadList("DaemonSet"), decoded(addDaemonSet), addWorkloads)

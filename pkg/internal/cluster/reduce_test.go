@@ -34,15 +34,17 @@ metadata:
   ownerReferences: [{kind: ReplicaSet, name: web-abc, controller: true}]
 spec:
   nodeName: node
+  overhead: {cpu: 50m}
+  initContainers: [{name: sidecar, image: "a/s:1", restartPolicy: Always, resources: {requests: {cpu: 100m}}}]
   containers: [{name: c, image: "a/b:1", resources: {requests: {cpu: 250m, nvidia.com/gpu: 1}}}]
 status: `+status).Marshal()
 		require.NoError(t, err)
-		require.NoError(t, tally.add(data))
+		require.NoError(t, reduced(podFields(), (*podTally).add)(&tally, data))
 	}
-	assert.Equal(t, snapshot.Resources{"cpu": 750, "nvidia.com/gpu": 3, "pods": 3}, tally.used["node"])
+	assert.Equal(t, snapshot.Resources{"cpu": 1200, "nvidia.com/gpu": 3, "pods": 3}, tally.used["node"])
 	assert.Equal(t, []snapshot.PodGroup{
-		{Count: 1, Phase: "Pending", Problem: "ErrImagePull", Containers: []snapshot.Container{{Image: "a/b:1"}}},
-		{Count: 2, Phase: "Running", Containers: []snapshot.Container{{Image: "a/b:1", Digest: "sha256:1"}}},
+		{Count: 1, Phase: "Pending", Problem: "ErrImagePull", Containers: []snapshot.Container{{Image: "a/s:1"}, {Image: "a/b:1"}}},
+		{Count: 2, Phase: "Running", Containers: []snapshot.Container{{Image: "a/s:1"}, {Image: "a/b:1", Digest: "sha256:1"}}},
 	}, tally.of(&snapshot.Workload{Kind: "Deployment", Namespace: "ns", Name: "web"}))
 }
 

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -64,7 +65,7 @@ func dealias(n *yaml.Node) *yaml.Node {
 }
 
 func decode(file string, root *yaml.Node, v any, strict bool) error {
-	s := shape{file: file, strict: strict, fields: map[reflect.Type]map[string]reflect.Type{}}
+	s := shape{file: file, strict: strict}
 	if err := s.check(root, reflect.TypeOf(v), "the document"); err != nil {
 		return err
 	}
@@ -85,7 +86,6 @@ func decode(file string, root *yaml.Node, v any, strict bool) error {
 type shape struct {
 	file   string
 	strict bool
-	fields map[reflect.Type]map[string]reflect.Type
 }
 
 var kindNames = map[yaml.Kind]string{
@@ -145,10 +145,10 @@ func (s shape) checkMapping(n *yaml.Node, t reflect.Type, name string) error {
 			err = s.check(value, t, name)
 		case t.Kind() == reflect.Map:
 			err = s.check(value, t.Elem(), key.Value)
-		case s.fieldsOf(t)[key.Value] != nil:
-			err = s.check(value, s.fieldsOf(t)[key.Value], key.Value)
+		case fieldsOf(t)[key.Value] != nil:
+			err = s.check(value, fieldsOf(t)[key.Value], key.Value)
 		case s.strict:
-			known := slices.Sorted(maps.Keys(s.fieldsOf(t)))
+			known := slices.Sorted(maps.Keys(fieldsOf(t)))
 			err = Errorf(s.file, key.Line, "unknown key %q; %s", key.Value, nearest.Hint(key.Value, known))
 		}
 		if err != nil {
@@ -178,20 +178,23 @@ func kindOf(t reflect.Type) yaml.Kind {
 	}
 }
 
-func (s shape) fieldsOf(t reflect.Type) map[string]reflect.Type {
-	if fields, ok := s.fields[t]; ok {
-		return fields
+// fieldCache maps a struct type to what fieldsOf found.
+var fieldCache sync.Map
+
+func fieldsOf(t reflect.Type) map[string]reflect.Type {
+	if fields, ok := fieldCache.Load(t); ok {
+		return fields.(map[string]reflect.Type)
 	}
 	fields := map[string]reflect.Type{}
 	for f := range t.Fields() {
 		key, options, _ := strings.Cut(f.Tag.Get("yaml"), ",")
 		switch {
 		case options == "inline" && f.Type.Kind() == reflect.Struct:
-			maps.Copy(fields, s.fieldsOf(f.Type))
+			maps.Copy(fields, fieldsOf(f.Type))
 		case key != "-" && f.IsExported():
 			fields[cmp.Or(key, strings.ToLower(f.Name))] = f.Type
 		}
 	}
-	s.fields[t] = fields
+	fieldCache.Store(t, fields)
 	return fields
 }

@@ -1,0 +1,63 @@
+package cluster
+
+import "google.golang.org/protobuf/encoding/protowire"
+
+// fields names, by their numbers in Kubernetes' generated.proto, the fields of
+// a message that we use. An empty entry takes a field whole. Pods and nodes are
+// most of a cluster, and skipping the rest costs far less than decoding it.
+type fields []fields
+
+func podFields() fields {
+	whole := fields{}
+	container := fields{1: whole, 2: whole, 8: whole, 24: whole} // name, image, resources, restartPolicy
+	status := fields{1: whole, 2: {1: whole}, 7: whole}          // name, state.waiting, imageID
+	return fields{
+		1: {3: whole, 9: whole, 11: whole, 13: whole},                           // namespace, deletionTimestamp, labels, ownerReferences
+		2: {2: container, 10: whole, 20: container, 32: whole, 40: whole},       // containers, nodeName, initContainers, overhead, resources
+		3: {1: whole, 2: {1: whole, 2: whole, 5: whole}, 8: status, 10: status}, // phase, conditions' type, status and reason, statuses
+	}
+}
+
+func nodeFields() fields {
+	whole := fields{}
+	return fields{
+		1: {1: whole, 11: whole, 12: whole}, // name, labels, annotations
+		2: whole,
+		3: {1: whole, 2: whole, 4: {1: whole, 2: whole}, 7: whole}, // capacity, allocatable, conditions' type and status, nodeInfo
+	}
+}
+
+// reduced has add see only those fields of each item.
+func reduced[A any](keep fields, add func(*A, []byte) error) func(*A, []byte) error {
+	var buffer []byte
+	return func(all *A, item []byte) (err error) {
+		if buffer, err = keep.appendTo(buffer[:0], item); err != nil {
+			return err
+		}
+		return add(all, buffer)
+	}
+}
+
+func (keep fields) appendTo(out, message []byte) ([]byte, error) {
+	for len(message) > 0 {
+		number, _, size := protowire.ConsumeField(message)
+		if size < 0 {
+			return nil, protowire.ParseError(size)
+		}
+		field := message[:size]
+		message = message[size:]
+		switch {
+		case int(number) >= len(keep) || keep[number] == nil:
+		case len(keep[number]) == 0:
+			out = append(out, field...)
+		default:
+			inner, _ := protowire.ConsumeBytes(field[protowire.SizeTag(number):])
+			kept, err := keep[number].appendTo(make([]byte, 0, len(inner)), inner)
+			if err != nil {
+				return nil, err
+			}
+			out = protowire.AppendBytes(protowire.AppendTag(out, number, protowire.BytesType), kept)
+		}
+	}
+	return out, nil
+}
