@@ -62,7 +62,7 @@ func run() error {
 			"    --push " + server.Listener.Addr().String() + "/demo/aicr-evidence",
 		"evidence verify pointer.yaml --key cosign.pub --optional probes \\\n    --allow-simulated -r " + recipe,
 		"evidence save pointer.yaml -o evidence.tar",
-		"evidence show pointer.yaml --format html -o report.html",
+		"evidence show pointer.yaml --key cosign.pub --optional probes \\\n    --allow-simulated --format html -o report.html",
 	} {
 		fmt.Printf("\n$ aicr %s\n", line)
 		cmd := cli.Command()
