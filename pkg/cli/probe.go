@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/distribution/reference"
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/inference"
+	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/internal/probe"
 	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -90,11 +90,11 @@ func (f *probeFlags) prepareImages() (err error) {
 		if !slices.Contains(probe.ImageRoles(), role) {
 			return fmt.Errorf("--probe-image: there is no role %q; use one of: %s", role, strings.Join(probe.ImageRoles(), ", "))
 		}
-		if _, err := reference.ParseNormalizedNamed(image); err != nil {
-			return fmt.Errorf("--probe-image: %q is no image: %w", image, err)
+		if !imageref.Parse(image).Valid() {
+			return fmt.Errorf("--probe-image: %q is no image; write REGISTRY/PATH:TAG", image)
 		}
 	}
-	if _, err := reference.Parse(strings.TrimSuffix(o.Registry, "/") + "/image"); o.Registry != "" && err != nil {
+	if o.Registry != "" && !imageref.Parse(strings.TrimSuffix(o.Registry, "/")+"/image").Valid() {
 		return fmt.Errorf("--image-registry: %q is no registry; write HOST[/PREFIX], without a scheme", o.Registry)
 	}
 	if f.pullSecret == "" {

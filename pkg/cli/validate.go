@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -95,19 +97,9 @@ signed or pushed.`,
 }
 
 func (a *app) validate(ctx context.Context, f *validateFlags, args []string) error {
-	v, err := f.load()
+	v, attester, err := a.prepare(ctx, f, args)
 	if err != nil {
 		return err
-	}
-	if err := errors.Join(f.workloads.prepare(v, &f.catalog), f.probes.prepare(v, &f.catalog)); err != nil {
-		return err
-	}
-	attester, err := f.attest.prepare(ctx, a, args)
-	if err != nil {
-		return err
-	}
-	if attester != nil && (f.recipe == "" || f.noCluster && f.snapshot == "") {
-		return errors.New("evidence is about a recipe on a cluster; pass -r, and -s if there is no cluster")
 	}
 	if err := a.observe(ctx, f, v); err != nil {
 		return err
@@ -133,7 +125,25 @@ func (a *app) validate(ctx context.Context, f *validateFlags, args []string) err
 	return nil
 }
 
-// load reads the inputs and refuses bad ones. It contacts no cluster.
+// prepare refuses all bad input before any cluster work. Decrypting a key is
+// slow on purpose, so the other inputs are read meanwhile, unless a person may
+// be asked for something: they should hear of a bad recipe first.
+func (a *app) prepare(ctx context.Context, f *validateFlags, args []string) (*validation, *attester, error) {
+	var v *validation
+	load := sync.OnceValue(func() (err error) { v, err = f.load(); return err })
+	if !a.console().Interactive() {
+		go func() { _ = load() }() // its error is taken below
+	} else if err := load(); err != nil {
+		return nil, nil, err
+	}
+	attester, err := f.attest.prepare(ctx, a, args)
+	if err = cmp.Or(load(), err); err == nil && attester != nil && (f.recipe == "" || f.noCluster && f.snapshot == "") {
+		err = errors.New("evidence is about a recipe on a cluster; pass -r, and -s if there is no cluster")
+	}
+	return v, attester, err
+}
+
+// load reads the recipe, the snapshot and the other files.
 func (f *validateFlags) load() (*validation, error) {
 	if err := f.refuseConflicts(); err != nil {
 		return nil, err
@@ -152,6 +162,9 @@ func (f *validateFlags) load() (*validation, error) {
 	}
 	if err == nil && f.snapshot != "" {
 		v.snapshot, v.sourceDigest, err = readSnapshotDigest(f.snapshot)
+	}
+	if err == nil {
+		err = errors.Join(f.workloads.prepare(v, &f.catalog), f.probes.prepare(v, &f.catalog))
 	}
 	return v, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -94,6 +95,14 @@ func (o *observation) join() {
 		o.nodes[i].Used = o.pods.used[o.nodes[i].Name]
 	}
 	s.Nodes = snapshot.GroupNodes(o.nodes)
+	// No Role can be granted in a namespace that is not there, and there is nothing to list in it.
+	for key, l := range s.Lists {
+		_, namespace, scoped := strings.Cut(key, "/")
+		if scoped && l.State == snapshot.Forbidden && s.State(snapshot.ListNamespaces) == snapshot.Listed && s.Namespaces[namespace] == "" {
+			l.State = snapshot.Listed
+			s.Lists[key] = l
+		}
+	}
 	slices.SortFunc(s.Workloads, func(a, b snapshot.Workload) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})

@@ -114,6 +114,10 @@ subjects: [{kind: ServiceAccount, name: no-deployments, namespace: default}]
 	assert.Equal(t, check.Passed, results[check.CriteriaMatch].Status)
 	assert.Equal(t, check.Error, results["expected-resources"].Status)
 	assert.Contains(t, results["expected-resources"].Reason, "deployments.apps was forbidden")
+
+	warnings := newTerminal(t).aicr("snapshot", "--kubeconfig", kubeconfig).exits(0).stderr
+	assert.Contains(t, warnings, "deployments.apps was forbidden")
+	assert.NotContains(t, warnings, "kuberay-system", "a namespace that is not there holds nothing")
 }
 
 func TestWhatASnapshotDidNotCollectIsReadLiveFromItsOwnCluster(t *testing.T) {

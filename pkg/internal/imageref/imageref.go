@@ -2,7 +2,10 @@
 // does, but never makes up a tag.
 package imageref
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // Ref is an image reference. Tag and Digest may be empty.
 type Ref struct {
@@ -31,6 +34,11 @@ func Parse(s string) Ref {
 	}
 	return r
 }
+
+var form = regexp.MustCompile(`^[\w.:\[\]-]+(/[a-z0-9]([a-z0-9._-]*[a-z0-9])?)+(:\w[\w.-]*)?(@sha\d+:[0-9a-f]+)?$`)
+
+// Valid reports whether r has the form of an image: registry/path, then a tag, a digest, both or neither.
+func (r Ref) Valid() bool { return form.MatchString(r.String()) }
 
 // Repository is the registry and the path.
 func (r Ref) Repository() string { return r.Registry + "/" + r.Path }

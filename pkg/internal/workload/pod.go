@@ -65,11 +65,7 @@ func (g *gang) readStrings(lists ...map[string]text) {
 	}
 }
 
-var (
-	placeholder = regexp.MustCompile(`[$<>{}]|(?i:(^|[/:])your[-_]|\b(change|replace)[-_]?me\b)|\b[A-Z]+(_[A-Z]+)+\b`)
-	// imageForm is that of a normalised reference: registry/path, then a tag, a digest or both.
-	imageForm = regexp.MustCompile(`^[\w.:\[\]-]+(/[a-z0-9]([a-z0-9._-]*[a-z0-9])?)+(:\w[\w.-]*)?(@sha\d+:[0-9a-f]+)?$`)
-)
+var placeholder = regexp.MustCompile(`[$<>{}]|(?i:(^|[/:])your[-_]|\b(change|replace)[-_]?me\b)|\b[A-Z]+(_[A-Z]+)+\b`)
 
 func (g *gang) readImage(c container) {
 	image := c.Image
@@ -79,7 +75,7 @@ func (g *gang) readImage(c container) {
 		g.note("no-image", c.Name.line, "", "")
 	case placeholder.MatchString(image.value):
 		g.note("image-placeholder", image.line, "", image.value)
-	case !imageForm.MatchString(ref.String()):
+	case !ref.Valid():
 		g.note("image-invalid", image.line, "", image.value)
 	case ref.Digest == "" && (ref.Tag == "" || ref.Tag == "latest" || strings.HasPrefix(ref.Tag, "latest-")):
 		g.note("image-latest", image.line, "", image.value)
