@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
-	"github.com/aicr-toolkit/aicr/pkg/internal/inference"
 	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/internal/inference"
 	"github.com/aicr-toolkit/aicr/pkg/internal/probe"
 	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"

@@ -2,6 +2,7 @@
 package safetext
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -73,7 +74,7 @@ func Wrap(lead, s string) string {
 	var out strings.Builder
 	out.WriteString(lead)
 	column := indent
-	for i, word := range strings.Fields(Terminal(s)) {
+	for i, word := range words(Terminal(s), Width-indent) {
 		size := utf8.RuneCountInString(word)
 		switch {
 		case i > 0 && column+1+size > Width:
@@ -87,6 +88,21 @@ func Wrap(lead, s string) string {
 		column += size
 	}
 	return strings.TrimRight(out.String(), " ") + "\n"
+}
+
+var wordOrQuote = regexp.MustCompile(`\(?'[^']+'\S*|\(?"[^"]+"\S*|\S+`)
+
+// words keeps a quotation, which is often a command to copy, in one piece if it fits a line.
+func words(s string, room int) []string {
+	var all []string
+	for _, piece := range wordOrQuote.FindAllString(s, -1) {
+		if len(piece) <= room {
+			all = append(all, piece)
+		} else {
+			all = append(all, strings.Fields(piece)...)
+		}
+	}
+	return all
 }
 
 // Message wraps an error's lines, but not the indented ones: they are commands or lists.

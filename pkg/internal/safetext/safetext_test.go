@@ -26,4 +26,5 @@ func TestTextStaysText(t *testing.T) {
 func TestWrap(t *testing.T) {
 	word, long := strings.Repeat("a", 37), strings.Repeat("b", 90)
 	assert.Equal(t, "note: "+word+"\n      "+word+" c\n      "+long+"\n", safetext.Wrap("note: ", word+" "+word+" c "+long))
+	assert.Equal(t, word+" "+word+"\n'a b'. it's c\n", safetext.Wrap("", word+" "+word+" 'a b'. it's c"))
 }
