@@ -2,20 +2,17 @@
 package bomcli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/buildinfo"
+	"github.com/aicr-toolkit/aicr/pkg/internal/program"
 	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
@@ -27,20 +24,14 @@ type failure struct{ error }
 // app is what every command writes to and reads from.
 type app struct {
 	stdin, stdout, stderr *os.File
-	notes                 sync.Mutex
 }
 
 // Main runs aicr-bom on the process's arguments and returns its exit code.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-
-	err := Command().ExecuteContext(ctx)
+	err := program.Run(Command())
 	if err == nil {
 		return 0
 	}
-	_, _ = io.WriteString(os.Stderr, safetext.Message("aicr-bom: ", err.Error()))
 	if _, failed := errors.AsType[failure](err); failed {
 		return 1
 	}
@@ -65,8 +56,6 @@ func Command() *cobra.Command {
 
 // notef prints a line of progress or a warning to stderr. It may be called concurrently.
 func (a *app) notef(format string, args ...any) {
-	a.notes.Lock()
-	defer a.notes.Unlock()
 	_, _ = io.WriteString(a.stderr, safetext.Wrap("", fmt.Sprintf(format, args...)))
 }
 

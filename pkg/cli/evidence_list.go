@@ -27,8 +27,8 @@ func (a *app) evidenceListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List every leaf with the state, age and signer of its evidence",
 		Long: `Verify the pointer of every leaf. Evidence is fresh if it is trusted, passed and
-is for the recipe as it stands, and stale if it passed for another version of it.
-Any other state says why it does not count. The exit code is 0 whatever they are.
+is for the recipe as it stands, and stale if it passed for another version.
+Any other state says why it does not count. It exits 0 whatever they are.
 
 The catalog is the folder recipes if there is one here, else the embedded one.`,
 		Example: "  aicr evidence list\n  aicr evidence list --format html -o coverage.html",

@@ -2,22 +2,19 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
 	"github.com/aicr-toolkit/aicr/pkg/internal/buildinfo"
 	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/program"
 	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
 )
 
@@ -50,20 +47,14 @@ func (e *exitError) Error() string {
 type app struct {
 	stdin          *os.File
 	stdout, stderr *os.File
-	notes          sync.Mutex
 }
 
 // Main runs aicr on the process's arguments and returns its exit code.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-
-	err := Command().ExecuteContext(ctx)
+	err := program.Run(Command())
 	if err == nil {
 		return 0
 	}
-	fmt.Fprint(os.Stderr, safetext.Message("aicr: ", err.Error()))
 	if coded, ok := errors.AsType[*exitError](err); ok {
 		return coded.code
 	}
@@ -152,8 +143,6 @@ func (a *app) versionCommand() *cobra.Command {
 
 // notef prints a line of progress or a warning to stderr. It may be called concurrently.
 func (a *app) notef(format string, args ...any) {
-	a.notes.Lock()
-	defer a.notes.Unlock()
 	_, _ = io.WriteString(a.stderr, safetext.Wrap("", fmt.Sprintf(format, args...)))
 }
 
