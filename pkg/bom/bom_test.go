@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -192,4 +193,20 @@ func TestCycloneDXIsTheSameEachTimeAndHoldsBothSides(t *testing.T) {
 		assert.Contains(t, string(first), "pkg:oci/redis@sha256%3A"+digest[7:]+"?repository_url=docker.io%2Flibrary%2Fredis&tag=7")
 	}
 	assert.Regexp(t, `"other-tag"\s+},\s+{\s+"name": "aicr:expected",\s+"value": "r.io/a/web:1"`, string(first))
+}
+
+func TestAnotherCatalogBorrowsWhatIsKnownOfAComponentsImages(t *testing.T) {
+	embedded, err := recipe.Embedded()
+	require.NoError(t, err)
+	other, err := embedded.Extend("other", fstest.MapFS{"registry.yaml": {Data: []byte(`components:
+  - {name: gpu-operator, helm: {defaultRepository: "https://charts.example", defaultVersion: v26.3.2}}`)}})
+	require.NoError(t, err)
+	images := func(catalog *recipe.Catalog) []recipe.Image {
+		r, err := catalog.Recipe("a100-oke-ubuntu-training")
+		require.NoError(t, err)
+		require.NoError(t, bom.Attach(r, catalog))
+		return r.Component("gpu-operator").Images
+	}
+	require.NotEmpty(t, images(embedded))
+	assert.Equal(t, images(embedded), images(other))
 }

@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -197,8 +198,8 @@ func (c *Catalog) FS() fs.FS { return c.layers }
 // ImageTags maps an image's repository to the way that its operator completes the tag.
 func (c *Catalog) ImageTags() map[string]string {
 	tags := map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(c.registry)) {
-		maps.Copy(tags, c.registry[name].ImageTags)
+	for _, entry := range c.imageRules() {
+		maps.Copy(tags, entry.ImageTags)
 	}
 	return tags
 }
@@ -207,10 +208,25 @@ func (c *Catalog) ImageTags() map[string]string {
 // something asks for them, so that a healthy cluster need not run them.
 func (c *Catalog) OnDemandImages() []string {
 	var repositories []string
-	for _, name := range slices.Sorted(maps.Keys(c.registry)) {
-		repositories = append(repositories, c.registry[name].OnDemandImages...)
+	for _, entry := range c.imageRules() {
+		repositories = append(repositories, entry.OnDemandImages...)
 	}
 	return repositories
+}
+
+// imageRules are the registry's entries. One that says nothing of its images
+// borrows the embedded entry's rules, as it does the embedded lock's images.
+func (c *Catalog) imageRules() []*registryEntry {
+	var entries []*registryEntry
+	for _, name := range slices.Sorted(maps.Keys(c.registry)) {
+		entry := c.registry[name]
+		if entry.ImageTags == nil && entry.OnDemandImages == nil && !entry.embedded {
+			lender, _ := embeddedRegistry() // it is built in, and a test reads it
+			entry = cmp.Or(lender[name], entry)
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 // unknown words a reference to a name that is not among known.

@@ -31,8 +31,9 @@ type registryEntry struct {
 	ImageTags      map[string]string `yaml:"imageTags"`
 	OnDemandImages []string          `yaml:"onDemandImages"`
 
-	health *Health
-	at     place
+	health   *Health
+	at       place
+	embedded bool
 }
 
 type registry map[string]*registryEntry
@@ -86,7 +87,7 @@ func readRegistry(l layer) (registry, error) {
 		if first := entries[entry.Name]; first != nil {
 			return nil, entry.at.errorf("component %q is already at line %d; keep one", entry.Name, first.at.line)
 		}
-		entries[entry.Name] = entry
+		entries[entry.Name], entry.embedded = entry, l.label == embeddedLayer().label
 	}
 	return entries, nil
 }
