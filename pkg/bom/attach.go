@@ -49,7 +49,7 @@ func Trim(r *recipe.Recipe, s *snapshot.Snapshot) *recipe.Recipe {
 		}
 		trimmed.Components[i].Images = slices.DeleteFunc(slices.Clone(c.Images), func(image recipe.Image) bool {
 			origin := imageref.Parse(image.Ref)
-			return !mustRun(image) && !slices.ContainsFunc(named, func(ref imageref.Ref) bool { return ref.Copies(origin) })
+			return !mustRun(image) && !slices.ContainsFunc(named, func(ref imageref.Ref) bool { return ref.Name() == origin.Name() })
 		})
 	}
 	return &trimmed

@@ -118,7 +118,7 @@ func ownVersions(c recipe.Component, w snapshot.Workload) []string {
 		ref := imageref.Parse(image)
 		if slices.ContainsFunc(c.Images, func(locked recipe.Image) bool {
 			origin := imageref.Parse(locked.Ref)
-			return ref.Copies(origin) && asLabel(origin.Tag) == asLabel(c.Version)
+			return ref.Name() == origin.Name() && asLabel(origin.Tag) == asLabel(c.Version)
 		}) {
 			versions = append(versions, strings.TrimPrefix(ref.Tag, "v"))
 		}

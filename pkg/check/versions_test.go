@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -54,6 +55,17 @@ func TestComponentVersions(t *testing.T) {
 			c.retag("binder", "ghcr.io", "hushcorp.example/ghcr")
 			c.retag("binder", "v0.16.7", "v0.14.1")
 		}, check, Failed, "v0.14.1"},
+		{"a mirror that keeps only the name", func(c *recorded) {
+			c.retag("binder", "ghcr.io/kai-scheduler/kai-scheduler", "hushcorp.example")
+		}, check, Passed, ""},
+		{"another tag from a mirror that keeps only the name", func(c *recorded) {
+			c.retag("cainjector", "quay.io/jetstack/cert-manager-cainjector:v1.20.2", "hushcorp.example/cert-manager-cainjector:v1.14.0")
+		}, check, Failed, "cainjector:v1.14.0, not v1.20.2"},
+		{"the tag of a namesake", func(c *recorded) {
+			kai := c.r.Component("kai-scheduler")
+			kai.Images = append(kai.Images, recipe.Image{Ref: "example.com/other/binder:v0.14.1", Use: "pod"})
+			c.retag("binder", "v0.16.7", "v0.14.1")
+		}, check, Failed, "binder:v0.14.1, not v0.16.7"},
 		{"no label, no lock", func(c *recorded) {
 			kai := c.r.Component("kai-scheduler")
 			kai.Images, kai.ImagesFrom = nil, "unknown"

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
@@ -83,8 +84,11 @@ func mirrorHint(copied, origin imageref.Ref) string {
 	if copied.Registry == snapshot.MaskedRegistry {
 		return "Its registry is masked"
 	}
-	to := strings.TrimSuffix(copied.Repository(), "/"+origin.Path)
-	return "Pass --mirror " + safetext.Shell(origin.Registry+"="+to)
+	from, to := origin.Repository(), copied.Repository()
+	for strings.Contains(from, "/") && strings.Contains(to, "/") && path.Base(from) == path.Base(to) {
+		from, to = path.Dir(from), path.Dir(to)
+	}
+	return "Pass --mirror " + safetext.Shell(from+"="+to)
 }
 
 func shortSum(digest string) string { return digest[:min(len(digest), len("sha256:")+12)] }

@@ -72,7 +72,7 @@ func (m *masker) learnComponent(c recipe.Component) {
 		ref := imageref.Parse(image.Ref)
 		m.learn(ref.Tag)
 		m.repositories[ref.Repository()] = true
-		m.paths = append(m.paths, ref.Path)
+		m.paths = append(m.paths, ref.Path, ref.Name())
 	}
 	for _, e := range c.ExpectedResources {
 		m.learn(e.Name, e.Namespace)

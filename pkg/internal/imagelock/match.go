@@ -18,17 +18,18 @@ type Match struct {
 	Rebuilt bool
 }
 
-// Nearest finds the expected image that running is most like.
+// Nearest finds the expected image that running is most like. The name
+// alone counts only where no whole path matches.
 func Nearest(expected []recipe.Image, running imageref.Ref) (best Match, ok bool) {
 	top := -1
 	for _, image := range expected {
 		ref := imageref.Parse(image.Ref)
-		if !running.Copies(ref) {
+		if running.Name() != ref.Name() {
 			continue
 		}
 		m := compare(image, ref, running)
 		score := 0
-		for _, better := range []bool{m.Same, m.Use != Disabled, !m.Copied} {
+		for _, better := range []bool{running.Copies(ref), m.Same, m.Use != Disabled, !m.Copied} {
 			if score *= 2; better {
 				score++
 			}

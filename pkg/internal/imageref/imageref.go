@@ -49,6 +49,9 @@ func (r Ref) Copies(origin Ref) bool {
 	return r.Path == origin.Path || strings.HasSuffix(r.Path, "/"+origin.Path)
 }
 
+// Name is the last part of the path, which is all that some mirrors keep.
+func (r Ref) Name() string { return r.Path[strings.LastIndexByte(r.Path, '/')+1:] }
+
 func (r Ref) String() string {
 	s := r.Repository()
 	if r.Tag != "" {
