@@ -134,11 +134,19 @@ func judgeGPUOperatorHealth(in input, c recipe.Component, _ recipe.WorkloadRule)
 		}
 	}
 	for _, w := range s.WorkloadsOf(c) {
-		if w.Labels["app"] == "nvidia-operator-validator" && w.Desired > 0 && w.Desired < total {
+		if onEveryNode(w) && w.Desired > 0 && w.Desired < total {
 			f.failf("%s: %s runs on only %d of %d GPU nodes", c.Name, w, w.Desired, total)
 		}
 	}
 	return f.result("the ClusterPolicy is reconciled, and its operands are ready on every GPU node",
 		"ClusterPolicy reconciled, operands ready on "+plural(total, "GPU node"),
 		"See 'kubectl describe clusterpolicy' and the pods in namespace "+c.Namespace+".")
+}
+
+// onEveryNode is true of the operands that no healthy GPU node does without.
+// A node may bring its own driver and toolkit, and need not have MIG.
+func onEveryNode(w snapshot.Workload) bool {
+	return slices.Contains([]string{
+		"nvidia-operator-validator", "nvidia-device-plugin-daemonset", "gpu-feature-discovery", "nvidia-dcgm-exporter",
+	}, w.Labels["app"])
 }

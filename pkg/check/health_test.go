@@ -88,5 +88,8 @@ func TestGPUOperator(t *testing.T) {
 		{"a node that was not validated", func(c *recorded) {
 			c.workload("operator-validator").Desired, c.workload("operator-validator").Ready = 3, 3
 		}, operands, Failed, "only 3 of 4 GPU nodes"},
+		{"a node without the device plugin", func(c *recorded) {
+			c.workload("device-plugin-daemonset").Desired, c.workload("device-plugin-daemonset").Ready = 3, 3
+		}, operands, Failed, "device-plugin-daemonset runs on only 3 of 4 GPU nodes"},
 	})
 }
