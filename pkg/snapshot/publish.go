@@ -2,8 +2,10 @@ package snapshot
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
@@ -85,6 +87,17 @@ func mapItems(in []string, mask func(string) string) []string {
 	return out
 }
 
+// cloudName has the forms of the clouds' instance types and regions.
+var cloudName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(` + strings.Join([]string{
+		`(BM\.|VM\.|Standard_)[\w.-]+`,          // BM.GPU.H100.8, Standard_ND96asr_v4
+		`[a-z]{1,3}\d[a-z0-9]*([.-][a-z0-9]+)+`, // p5.48xlarge, a3-highgpu-8g
+		`([a-z]{2}|africa|asia|australia|europe|(north|south)america)(-[a-z]+)+-?\d*`,
+		`[a-z]*(north|south|east|west|central)[a-z]*\d?`, // eastus2
+		`[a-z]{3}`, // iad
+	}, "|") + `)$`)
+})
+
 func (g *NodeGroup) publish(m *masker) NodeGroup {
 	out := NodeGroup{Count: g.Count, NodeFacts: g.NodeFacts, Labels: map[string]string{}}
 	for _, fact := range []*string{&out.OSID, &out.OSVersion, &out.OSImage, &out.Kernel, &out.Kubelet, &out.Runtime} {
@@ -95,8 +108,8 @@ func (g *NodeGroup) publish(m *masker) NodeGroup {
 		switch {
 		case !ok:
 		case key == LabelInstanceType || key == labelRegion:
-			// A cloud sets these from its public lists. Elsewhere they are the owner's words.
-			if g.Service == "" || g.Service == "kind" {
+			// A cloud sets these from its public lists, but an owner can write over them.
+			if g.Service == "" || g.Service == "kind" || !cloudName().MatchString(value) {
 				value = m.name(value)
 			}
 			out.Labels[key] = value

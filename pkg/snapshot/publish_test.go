@@ -80,6 +80,24 @@ func TestPublishableIsAnAllowList(t *testing.T) {
 	assert.Equal(t, things[0].Name, things[0].Fields["spec.peers.0"], "equal texts stay equal")
 }
 
+func TestOnlyACloudsOwnRegionsAndInstanceTypesArePublished(t *testing.T) {
+	published := func(key, value string) string {
+		node := sighting("n", "aws:///zone/i-0", "Ubuntu 24.04", map[string]string{key: value})
+		return ofNodes(node).Publishable(oneComponent(), snapshot.Needs{}, false).Nodes[0].Labels[key]
+	}
+	for key, public := range map[string]string{
+		snapshot.LabelInstanceType:      "BM.GPU.A100-v2.8 Standard_ND96asr_v4 p6e-gb200.36xlarge a3-highgpu-8g",
+		"topology.kubernetes.io/region": "us-gov-west-1 us-ashburn-1 iad europe-west4 us-central1 eastus2 swedencentral",
+	} {
+		for value := range strings.FieldsSeq(public) {
+			assert.Equal(t, value, published(key, value))
+		}
+		for value := range strings.FieldsSeq("hushcorp hushcorp-dc1 hushcorp.large hushcorp-east-1") {
+			assert.Equal(t, "masked-1", published(key, value), value)
+		}
+	}
+}
+
 func TestRealNamesAreStillAnAllowList(t *testing.T) {
 	text := mustMarshal(t, private().Publishable(oneComponent(), thingNeeds(), true))
 	for _, name := range []string{"hushcorp-0", "hushcorp-server", "hushcorp.example/proxy"} {
