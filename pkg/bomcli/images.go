@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/internal/imagelock"
 	"github.com/aicr-toolkit/aicr/pkg/internal/images"
 	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
@@ -53,7 +54,7 @@ func (a *app) imagesCommand() *cobra.Command {
 }
 
 func (a *app) extract(files []string, catalogDir string) ([]images.Found, error) {
-	catalog, err := openCatalog(catalogDir)
+	catalog, err := catalogdir.Open(catalogDir, "", "")
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/internal/chart"
 	"github.com/aicr-toolkit/aicr/pkg/internal/imagelock"
 	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
@@ -35,7 +36,7 @@ func (c *checkout) register(cmd *cobra.Command) {
 }
 
 func (c *checkout) open() error {
-	catalog, err := openCatalog(filepath.Clean(c.options.CatalogDir))
+	catalog, err := catalogdir.Open(filepath.Clean(c.options.CatalogDir), "", "")
 	if err != nil {
 		return err
 	}

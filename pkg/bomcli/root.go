@@ -14,7 +14,6 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/buildinfo"
 	"github.com/aicr-toolkit/aicr/pkg/internal/program"
 	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
-	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 // failure is work that was asked for properly and did not succeed. It exits
@@ -57,17 +56,6 @@ func Command() *cobra.Command {
 // notef prints a line of progress or a warning to stderr. It may be called concurrently.
 func (a *app) notef(format string, args ...any) {
 	_, _ = io.WriteString(a.stderr, safetext.Wrap("", fmt.Sprintf(format, args...)))
-}
-
-// openCatalog opens a folder, or the embedded catalog for "".
-func openCatalog(dir string) (*recipe.Catalog, error) {
-	if dir == "" {
-		return recipe.Embedded()
-	}
-	if _, err := os.Stat(filepath.Join(dir, "registry.yaml")); err != nil {
-		return nil, fmt.Errorf("%s has no registry.yaml; run this at the root of the checkout, or name the catalog with --catalog", dir)
-	}
-	return recipe.Open(filepath.ToSlash(dir), os.DirFS(dir))
 }
 
 func cacheFlag(cmd *cobra.Command, dir *string) {

@@ -5,34 +5,34 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/internal/imagelock"
 	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
 	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 // scanInput says which images to scan, and where to get them.
 type scanInput struct {
-	recipe, catalog, evidence string
-	components                []string
-	mirrors                   []bom.Mirror
-	registry                  oci.Options
+	recipe, catalog, data, evidence string
+	components                      []string
+	mirrors                         []bom.Mirror
+	registry                        oci.Options
 }
 
 func (in *scanInput) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&in.recipe, "recipe", "r", "", "the `RECIPE`: an overlay's name, an overlay file or a resolved recipe")
 	flags.StringVar(&in.catalog, "catalog", "", "use the catalog in `DIR`, not the embedded one")
+	flags.StringVar(&in.data, "data", "", "lay the folder `DIR` over the catalog")
 	flags.StringSliceVar(&in.components, "component", nil, "scan only this component's images (repeatable)")
 	flags.Func("mirror", "pull the images under FROM from TO, given as `FROM=TO` (repeatable)", func(s string) error {
 		mirror, err := bom.ParseMirror(s)
@@ -48,7 +48,7 @@ func (in *scanInput) open(ctx context.Context) (*bom.BOM, *evidence.Bundle, erro
 		return nil, nil, errors.New("name either a recipe with -r, or evidence such as out/pointer.yaml")
 	}
 	if in.recipe != "" {
-		r, err := in.openRecipe()
+		r, err := catalogdir.Recipe(in.catalog, in.data, in.recipe)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -71,24 +71,6 @@ func (in *scanInput) open(ctx context.Context) (*bom.BOM, *evidence.Bundle, erro
 		return nil, nil, errors.New("the evidence does not list the pods that ran; scan its recipe with -r")
 	}
 	return b, bundle, nil
-}
-
-func (in *scanInput) openRecipe() (*recipe.Recipe, error) {
-	catalog, err := openCatalog(in.catalog)
-	if err != nil {
-		return nil, err
-	}
-	var r *recipe.Recipe
-	data, err := yamldoc.ReadFile(in.recipe, yamldoc.MaxSize)
-	if errors.Is(err, os.ErrNotExist) {
-		r, err = catalog.Recipe(in.recipe)
-	} else if err == nil {
-		r, err = catalog.Load(in.recipe, data)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return r, bom.Attach(r, catalog)
 }
 
 // targets lists each image once. It says what it leaves out, and why.

@@ -36,7 +36,7 @@ func (a *app) addBOMCommands(root *cobra.Command) {
 	o.catalog.recipeFlag(cmd, &o.recipe)
 	formatFlag(cmd, &o.format, "table", "list", "cyclonedx", "spdx")
 	cmd.Flags().StringVarP(&o.snapshot, "snapshot", "s", "", "compare with what runs in this snapshot `FILE`")
-	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write to `FILE`, not to standard output")
+	outputFlag(cmd, &o.output)
 	cmd.Flags().Func("mirror", "take the images under TO for those under FROM, given as `FROM=TO` (repeatable)", func(s string) error {
 		mirror, err := bom.ParseMirror(s)
 		o.mirrors = append(o.mirrors, mirror)
@@ -48,6 +48,9 @@ func (a *app) addBOMCommands(root *cobra.Command) {
 func (a *app) bom(o *bomOptions) error {
 	if o.snapshot == "" && len(o.mirrors) > 0 {
 		return errors.New("--mirror says where a cluster gets its images, so it needs -s")
+	}
+	if err := checkOutput(o.output, o.recipe, o.snapshot); err != nil {
+		return err
 	}
 	r, err := o.catalog.recipe(o.recipe)
 	if err != nil {

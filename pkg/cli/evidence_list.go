@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/internal/gate"
 	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
 )
@@ -68,7 +69,7 @@ func (a *app) runEvidenceList(cmd *cobra.Command, f *listFlags) error {
 		return err
 	}
 	var folders []gate.Folder
-	for _, dir := range slices.CompactFunc([]string{pointerDir, filepath.Join(catalogDir, "evidence")}, sameFile) {
+	for _, dir := range slices.CompactFunc([]string{pointerDir, filepath.Join(catalogDir, "evidence")}, catalogdir.SameFile) {
 		folders = append(folders, gate.Folder{Name: filepath.ToSlash(dir), FS: os.DirFS(dir)})
 	}
 	coverage, err := gate.Cover(cmd.Context(), c, folders, verifier)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -59,6 +60,8 @@ components with their pins and effective values, its constraints and its checks.
 	outputFlag(cmd, &o.output)
 	flags.StringVar(&o.valuesDir, "values-dir", "", "write each component's values, and the commands that install them, to `DIR`")
 	_ = cmd.MarkFlagDirname("values-dir")
+	flags.Func("profile", "", func(string) error { return errors.New("profiles are not supported") })
+	_ = flags.MarkHidden("profile")
 	formatFlag(cmd, &o.format, "yaml", "json")
 	return cmd
 }
@@ -100,7 +103,7 @@ func (f *catalogFlags) criteriaFlags(cmd *cobra.Command, query *recipe.Criteria)
 }
 
 func (a *app) runRecipe(o *recipeOptions) error {
-	if err := checkOutput(o.output); err != nil {
+	if err := checkOutput(o.output, o.name, o.snapshot); err != nil {
 		return err
 	}
 	r, err := a.resolveRecipe(o)
@@ -108,7 +111,7 @@ func (a *app) runRecipe(o *recipeOptions) error {
 		return err
 	}
 	if o.valuesDir != "" {
-		script, err := install.Write(o.valuesDir, r, o.catalog.catalog)
+		script, err := install.Write(o.valuesDir, r, cmp.Or(o.catalog.catalog, o.catalog.around, o.catalog.data))
 		if err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
 	"github.com/aicr-toolkit/aicr/pkg/internal/buildinfo"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
 	"github.com/aicr-toolkit/aicr/pkg/internal/program"
 	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
@@ -82,7 +83,23 @@ func Command() *cobra.Command {
 	a.addBOMCommands(root)
 	a.addProbeCommands(root)
 	root.AddCommand(a.completionCommand())
+	explainArguments(root)
 	return root
+}
+
+// explainArguments adds the next step to Cobra's refusals of too many or too few arguments.
+func explainArguments(cmd *cobra.Command) {
+	for _, sub := range cmd.Commands() {
+		explainArguments(sub)
+	}
+	if check := cmd.Args; check != nil && !cmd.HasSubCommands() {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if err := check(cmd, args); err != nil {
+				return fmt.Errorf("%w; use it as in\n%s", err, cmd.Example)
+			}
+			return nil
+		}
+	}
 }
 
 // group is a command that only holds others. Cobra would answer a misspelt
@@ -151,10 +168,13 @@ func outputFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().StringVarP(path, "output", "o", "", "write to this `FILE` instead of stdout")
 }
 
-// checkOutput refuses a file that output could not write.
-func checkOutput(path string) error {
+// checkOutput refuses a file that output could not write, or that is one of the command's inputs.
+func checkOutput(path string, inputs ...string) error {
 	if path == "" || path == "-" {
 		return nil
+	}
+	if slices.ContainsFunc(inputs, func(input string) bool { return catalogdir.SameFile(path, input) }) {
+		return fmt.Errorf("-o would write over %s, which this command reads; name another file", path)
 	}
 	return atomicfile.Check(path)
 }

@@ -63,7 +63,7 @@ func (a *app) snapshot(cmd *cobra.Command, f *snapshotFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := checkOutput(f.output); err != nil {
+	if err := checkOutput(f.output, f.recipe); err != nil {
 		return err
 	}
 	client, err := f.cluster.connect()

@@ -113,7 +113,9 @@ func (a *app) validate(ctx context.Context, f *validateFlags, args []string) err
 		result.Checks = slices.DeleteFunc(result.Checks, func(r check.Result) bool { return r.Phase != checkname.Workload })
 	}
 	err = errors.Join(probeErr, a.writeReport(f, v, result))
-	if attester != nil && ctx.Err() == nil {
+	if attester != nil && ctx.Err() != nil {
+		err = errors.Join(err, errors.New("interrupted, so no evidence was made"))
+	} else if attester != nil {
 		err = errors.Join(err, attester.attest(ctx, v))
 	}
 	switch {
@@ -154,7 +156,7 @@ func (f *validateFlags) load() (*validation, error) {
 	if slices.Contains(v.selection.Phases, "all") {
 		v.selection.Phases = nil
 	}
-	err := errors.Join(v.selection.Validate(), checkOutput(f.output))
+	err := errors.Join(v.selection.Validate(), checkOutput(f.output, f.recipe, f.snapshot))
 	if err == nil && f.recipe != "" {
 		if v.recipe, err = f.catalog.recipe(f.recipe); err == nil {
 			v.outsideValues = f.catalog.outsideValues(v.recipe)
