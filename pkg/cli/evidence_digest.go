@@ -13,7 +13,7 @@ func (a *app) digestCommand() *cobra.Command {
 		Use:   "digest -r RECIPE",
 		Short: "Print the digest that evidence for a recipe must carry",
 		Long: `Print the SHA-256 of a recipe's material, in hex. Comments, key order and file
-names do not change it. A pin, a value, a manifest, a constraint or a check does.`,
+names do not change it. A pin, value, manifest, constraint or check does.`,
 		Example: `  aicr evidence digest -r a100-oke-ubuntu-training-kubeflow
   aicr evidence digest -r recipes/overlays/b200-gke-cos-training.yaml`,
 		Args: cobra.NoArgs,
