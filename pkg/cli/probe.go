@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -208,5 +210,10 @@ func (f *probeFlags) run(ctx context.Context, a *app, v *validation) error {
 		a.notef("%s: %s after %s", name, report.Checks[i].Status, took.Round(100*time.Millisecond))
 		return f.failFast && report.Verdict == check.VerdictFailed
 	}
+	// Ctrl-C also ends the tee that reads our progress, and a terminal that closes
+	// hangs up twice. Neither may end the process before it has cleaned up.
+	held := make(chan os.Signal, 1)
+	signal.Notify(held, syscall.SIGPIPE, syscall.SIGHUP)
+	defer signal.Stop(held)
 	return probe.Run(ctx, o, v.snapshot.Probes)
 }

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"fmt"
@@ -102,6 +103,7 @@ func (p *probeCluster) nothingIsLeft(t *testing.T) {
 		},
 	})
 	t.Run("cleanup, and SIGTERM", p.cleansUp)
+	t.Run("the terminal goes away", p.losesItsTerminal)
 	assert.ElementsMatch(t, before, p.inventory(t))
 }
 
@@ -165,4 +167,20 @@ func (p *probeCluster) cleansUp(t *testing.T) {
 	assert.ElementsMatch(t, []string{"removed namespace " + left, "removed namespace " + kept}, strings.Split(strings.TrimSpace(cleanup.stdout), "\n"))
 	assert.Contains(t, cleanup.stderr, "Leaving namespace "+inUse)
 	interrupt(t, alive, stdout, syscall.SIGTERM)
+}
+
+// losesItsTerminal hangs up on a run whose progress nobody reads any more.
+func (p *probeCluster) losesItsTerminal(t *testing.T) {
+	run, stdout := p.terminal(t).command("aicr", p.smiOn(0, "hangs")...), &bytes.Buffer{}
+	run.Stdout = stdout
+	progress, err := run.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, run.Start())
+	for lines := bufio.NewScanner(progress); !strings.HasPrefix(lines.Text(), "Probing in"); {
+		require.True(t, lines.Scan())
+	}
+	require.NoError(t, progress.Close())
+	require.NoError(t, run.Process.Signal(syscall.SIGHUP))
+	require.Error(t, run.Wait())
+	resultsIn(t, stdout.String()).say(t, check.NotRun, map[string]string{smi: "the run ended before"})
 }
