@@ -115,8 +115,8 @@ func (f *probeFlags) prepareImages() (err error) {
 func (f *probeFlags) prepareInference(asked []string) error {
 	o := &f.options
 	if o.Endpoint != "" {
-		if u, err := url.Parse(o.Endpoint); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return errors.New("--inference-endpoint takes a URL, such as http://localhost:8000")
+		if u, err := url.Parse(o.Endpoint); err != nil || u.Host == "" || u.RawQuery != "" || u.Scheme != "http" && u.Scheme != "https" {
+			return errors.New("--inference-endpoint takes a URL without a query, such as http://localhost:8000")
 		}
 		if !slices.Contains(asked, probe.InferenceCheck) {
 			return fmt.Errorf("--inference-endpoint is for %s, which this run does not have; pick a recipe and phase with it", probe.InferenceCheck)

@@ -2,6 +2,7 @@
 package inference
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -46,12 +47,19 @@ func (e Endpoint) send(ctx context.Context, method, path string, body io.Reader)
 	if err != nil {
 		return nil, err
 	}
-	if response.StatusCode != http.StatusOK {
-		defer response.Body.Close()
-		start, _ := io.ReadAll(io.LimitReader(response.Body, 200))
-		return nil, fmt.Errorf("%s answered %s: %s", path, response.Status, start)
+	answer := http.MaxBytesReader(nil, response.Body, maxResponse)
+	if response.StatusCode == http.StatusOK {
+		return answer, nil
 	}
-	return http.MaxBytesReader(nil, response.Body, maxResponse), nil
+	defer answer.Close()
+	if response.StatusCode == http.StatusUnauthorized {
+		return nil, fmt.Errorf("%s answered %s; set AICR_INFERENCE_TOKEN to the server's key", path, response.Status)
+	}
+	said, _ := io.ReadAll(answer)
+	if e.Token != "" { // servers quote a key that they refuse
+		said = bytes.ReplaceAll(said, []byte(e.Token), []byte("[key]"))
+	}
+	return nil, fmt.Errorf("%s answered %s: %.200s", path, response.Status, said)
 }
 
 // Models lists the models that the server offers.

@@ -3,6 +3,7 @@ package inference
 import (
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -78,5 +79,17 @@ func TestBadAnswersAreNoTokens(t *testing.T) {
 		load, err := stream(func(w io.Writer) { say(w, answer) }).endpoint().Measure(t.Context(), "m", 2)
 		assert.ErrorContains(t, err, want)
 		assert.Equal(t, snapshot.InferenceLoad{Model: "m", Concurrency: 2, Requests: 2, Failed: 2}, load)
+	}
+}
+
+func TestARefusedKeyIsNotQuoted(t *testing.T) {
+	for status, want := range map[int]string{http.StatusUnauthorized: "AICR_INFERENCE_TOKEN", http.StatusForbidden: "no access for Bearer [key]"} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			http.Error(w, "no access for "+r.Header.Get("Authorization"), status)
+		}))
+		t.Cleanup(server.Close)
+		_, err := Endpoint{Client: server.Client(), URL: server.URL, Token: "hunter2"}.Models(t.Context())
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "hunter2")
 	}
 }

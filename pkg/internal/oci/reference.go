@@ -29,8 +29,10 @@ var (
 func ParseReference(s string) (Reference, error) {
 	ref, err := splitReference(strings.TrimPrefix(s, "oci://"))
 	if err != nil {
-		if strings.Contains(s, "@") && !strings.Contains(s, "@sha256:") {
-			s = "…" + s[strings.LastIndex(s, "@"):] // what precedes may be a password
+		named, _, _ := strings.Cut(s, "@sha256:")
+		if at := strings.LastIndex(named, "@"); at >= 0 {
+			s = "…" + s[at:] // what precedes may be a password
+			err = errors.New(`"@" may only precede a sha256: digest, and credentials come from "docker login"`)
 		}
 		return Reference{}, fmt.Errorf("%q is not a registry reference such as ghcr.io/you/aicr-evidence: %w", s, err)
 	}

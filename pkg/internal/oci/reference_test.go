@@ -32,7 +32,8 @@ func TestParseReference(t *testing.T) {
 		"registry.example/e:a/b":            "its tag",
 		"registry.example/e@sha256:abc":     "64 hex",
 		"registry.example#.other.example/e": "host is not valid",
-		"me:hunter2@registry.example/e":     "64 hex",
+		"me:hunter2@registry.example/e":     "docker login",
+		"me:hunter2@r.example/e@" + digest:  "docker login",
 	} {
 		_, err := ParseReference(text)
 		require.ErrorContains(t, err, want, text)

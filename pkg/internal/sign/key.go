@@ -71,7 +71,7 @@ func LoadPublicKey(ctx context.Context, ref string) (*PublicKey, error) {
 		}
 		return pair.public, nil
 	}
-	data, err := os.ReadFile(ref)
+	data, err := readKeyFile(ref)
 	if err != nil {
 		return nil, fmt.Errorf("reading the public key: %w", err)
 	}
@@ -104,14 +104,18 @@ func GenerateKeyPair(password []byte) (private, public []byte, err error) {
 
 func isKMS(ref string) bool { return strings.Contains(ref, "://") }
 
+func readKeyFile(path string) ([]byte, error) {
+	if strings.Contains(path, "KEY-----") { // an error from ReadFile would print it
+		return nil, errors.New("--key takes the name of a file, not the key itself")
+	}
+	return os.ReadFile(path)
+}
+
 func loadKey(ctx context.Context, ref string, console Console) (*keypair, error) {
 	if isKMS(ref) {
 		return kmsKey(ctx, ref)
 	}
-	if strings.Contains(ref, "PRIVATE KEY") { // an error from ReadFile would print it
-		return nil, errors.New("--key takes the name of a file, not the key itself")
-	}
-	data, err := os.ReadFile(ref)
+	data, err := readKeyFile(ref)
 	if err != nil {
 		return nil, fmt.Errorf("reading the signing key: %w (\"aicr keygen\" makes one)", err)
 	}

@@ -157,3 +157,9 @@ func TestRekorV1(t *testing.T) {
 	_, err = sig.Verify(nil, nil)
 	assert.ErrorContains(t, err, "needs a trusted root")
 }
+
+func TestAPastedKeyIsNotPrinted(t *testing.T) {
+	_, err := LoadPublicKey(t.Context(), "-----BEGIN PRIVATE KEY-----\nhunter2\n-----END PRIVATE KEY-----")
+	require.ErrorContains(t, err, "not the key itself")
+	assert.NotContains(t, err.Error(), "hunter2")
+}
