@@ -48,8 +48,10 @@ func Parse(data []byte) (snapshot.AllReduce, error) {
 type reader struct {
 	run        snapshot.AllReduce
 	collective string // the first that is not an all-reduce
-	hosts      map[int]string
-	models     map[string]bool
+	// unnamedOther is set by a row that no all-reduce prints.
+	unnamedOther bool
+	hosts        map[int]string
+	models       map[string]bool
 	// busbw holds the two columns of that name. The count of wrong values follows each.
 	busbw []int
 	// begun is the largest size of any row, whole or broken off.
@@ -144,7 +146,8 @@ func (r *reader) tableRow(fields []string) {
 		return
 	}
 	size, err := strconv.ParseInt(fields[0], 10, 64)
-	if _, noCount := strconv.ParseUint(fields[1], 10, 64); err != nil || noCount != nil {
+	count, noCount := strconv.ParseUint(fields[1], 10, 64)
+	if err != nil || noCount != nil {
 		return
 	}
 	r.begun = max(r.begun, size)
@@ -162,6 +165,10 @@ func (r *reader) tableRow(fields []string) {
 		measured.wrong = measured.wrong || wrong >= 1
 		measured.busbw[half], measured.unchecked = busbw, measured.unchecked || !checked
 	}
+	// Before 2025 a log does not name its collective. Others print the same table, but
+	// reduce nothing, or count only one rank's share of the size.
+	const widestType = 8
+	r.unnamedOther = r.unnamedOther || slices.Contains(fields, "none") || float64(size) > widestType*float64(count)
 	r.add(measured)
 }
 
@@ -185,6 +192,8 @@ func (r *reader) finish() (snapshot.AllReduce, error) {
 	switch {
 	case r.collective != "":
 		return snapshot.AllReduce{}, fmt.Errorf("it is a run of %.40q, not of all_reduce_perf", r.collective)
+	case r.unnamedOther:
+		return snapshot.AllReduce{}, errors.New("its rows are those of another collective, such as all_gather_perf")
 	case r.run.Bytes == 0:
 		return snapshot.AllReduce{}, ErrNoRows
 	}

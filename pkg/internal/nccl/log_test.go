@@ -103,7 +103,9 @@ func TestRefusals(t *testing.T) {
 		header + "0 0 float sum -1 9 0 0 0 9 0 0 0\n" + footer:          "no result rows",
 		strings.Replace(devices, "all_reduce", "all_gather", 1) + table: `"all_gather_perf", not of all_reduce_perf`,
 		strings.Replace(asJSON, "all_reduce", "alltoall", 1):            `"alltoall_perf"`,
-		asJSON[:80]: "not the JSON",
+		strings.ReplaceAll(table, "sum", "none"):                        "another collective",
+		strings.Replace(table, "2048", "128", 1):                        "another collective",
+		asJSON[:80]:                                                     "not the JSON",
 	} {
 		_, err := Parse([]byte(log))
 		assert.ErrorContains(t, err, want)
