@@ -39,6 +39,8 @@ type probed struct {
 	// unable is why the check could not be made, and advice the step after that or after a doubt.
 	unable, advice string
 	figures        []Figure
+	// givenEndpoint is set for a measurement that nothing ties to the cluster.
+	givenEndpoint bool
 }
 
 func probeChecks() []definition {
@@ -92,7 +94,7 @@ func (c probeCheck) result(in input) Result {
 	case r.Status == Error:
 		r.Next = cmp.Or(p.advice, r.Next)
 	}
-	r.Seen, r.Figures, r.Imported = cmp.Or(seen, r.Reason), p.figures, p.seen.AllReduce[c.name].Imported
+	r.Seen, r.Figures, r.Imported = cmp.Or(seen, r.Reason), p.figures, p.givenEndpoint || p.seen.AllReduce[c.name].Imported
 	return r
 }
 

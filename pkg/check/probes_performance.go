@@ -215,7 +215,7 @@ func (p *probed) inference() string {
 		p.doubtf("the recipe has neither %s nor %s to compare with", throughputFloor, ttftCeiling)
 		p.advice = "Add one to the recipe's performance phase."
 	}
-	if load.Given {
+	if p.givenEndpoint = load.Given; load.Given {
 		p.warnf("the endpoint was named by the user, and nothing shows that it runs on this cluster")
 	}
 	if load.Estimated {

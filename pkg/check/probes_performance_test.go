@@ -4,6 +4,8 @@ import (
 	"math"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -72,4 +74,12 @@ func TestInferencePerf(t *testing.T) {
 		"another model":    {with(inferenceModel, "Qwen/Qwen3-8B"), Error, "bounds are for"},
 		"a request failed": {func(_ *recorded, p *snapshot.Probes) { p.Inference.Failed = 1 }, Failed, "1 of 104"},
 	})
+}
+
+func TestAGivenEndpointCountsAsImported(t *testing.T) {
+	for _, given := range []bool{false, true} {
+		c := loadRecorded(t)
+		c.probed().Inference.Given = given
+		assert.Equal(t, given, named(t, c.judge(Selection{}), "inference-perf").Imported)
+	}
 }

@@ -52,7 +52,7 @@ type Result struct {
 	Revision int    `json:"revision"`
 	// Probe marks a check that a read-only run leaves out.
 	Probe bool `json:"probe,omitempty"`
-	// Imported marks a result that rests on a run made elsewhere.
+	// Imported marks a result that rests on a run made elsewhere, or on an endpoint that the user named.
 	Imported bool `json:"imported,omitempty"`
 	// Omitted marks a check that is not-run because the user did not ask for it.
 	Omitted bool `json:"omitted,omitempty"`

@@ -31,7 +31,7 @@ type Policy struct {
 	// believed although this aicr cannot replay it.
 	AcceptRevisions []string `yaml:"acceptRevisions,omitempty"`
 	AllowSimulated  bool     `yaml:"allowSimulated,omitempty"`
-	// RefuseImported refuses results that aicr did not measure itself.
+	// RefuseImported refuses results that were not measured on the cluster itself.
 	RefuseImported bool `yaml:"refuseImported,omitempty"`
 	// RefuseNarrowed refuses evidence about only one pool of a cluster.
 	RefuseNarrowed bool `yaml:"refuseNarrowed,omitempty"`
