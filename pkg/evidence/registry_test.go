@@ -240,3 +240,34 @@ func TestOnlyBadSignaturesAreNotPublished(t *testing.T) {
 	_, err := b.Publish(t.Context(), serve(t, true, nil), Registry{})
 	assert.ErrorIs(t, err, ErrInvalid)
 }
+
+func TestARegistryCannotTurnANewerFailureIntoAnOlderPass(t *testing.T) {
+	key := newKey()
+	failure := signed(t, build(broken, later(time.Hour)), key)
+	signature := oci.Digest(failure.signatures[0].data)
+	for name, tt := range map[string]struct {
+		digest       string
+		status, exit int
+	}{
+		"a garbled bundle":    {failure.Digest(), http.StatusOK, 3},
+		"a garbled signature": {signature, http.StatusOK, 3},
+		"a lost signature":    {signature, http.StatusNotFound, 4},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var failing atomic.Bool
+			repository := serve(t, true, func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
+				hit := failing.Load() && strings.HasSuffix(r.URL.Path, tt.digest) && !strings.Contains(r.URL.Path, "/referrers/")
+				if hit {
+					http.Error(w, "{}", tt.status)
+				}
+				return hit
+			})
+			p := published(t, signed(t, build(), key), repository)
+			require.NoError(t, p.Merge(published(t, failure, repository)))
+			published(t, signed(t, build(broken, later(time.Hour)), newKey()), repository)
+			failing.Store(true)
+			r := must(trusting(key).VerifyPointer(t.Context(), p))
+			assert.Equal(t, tt.exit, r.Outcome.ExitCode(), r.Reason)
+		})
+	}
+}

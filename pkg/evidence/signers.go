@@ -125,8 +125,9 @@ func (count *tally) contradicts(t target) error {
 	if named == nil || len(present) == 0 {
 		return nil
 	}
-	if i := slices.IndexFunc(count.missing, isOutage); i >= 0 {
-		return count.missing[i] // it may be theirs
+	garbled := slices.DeleteFunc(slices.Clone(count.bad), func(err error) bool { return oci.CauseOf(err) == "" })
+	if undelivered := slices.Concat(count.missing, garbled); len(undelivered) > 0 {
+		return undelivered[0] // it may be theirs
 	}
 	return invalidf("the pointer names %s as the signer, but %s signed", describe(named.Issuer, named.Identity), describe(present[0].Issuer, present[0].Identity))
 }

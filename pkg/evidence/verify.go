@@ -185,8 +185,8 @@ func (v *verification) decide(targets []target, results []*Result) *Result {
 	for i, other := range results {
 		switch {
 		case other == best || other.Outcome.Trusted():
-		case other.Outcome == Unavailable && best.Outcome == Passed && v.mayOverrule(targets[i], best):
-			// Or an outage would turn a newer failure into an older pass.
+		case (other.Outcome == Unavailable || other.Cause != "") && best.Outcome == Passed && v.mayOverrule(targets[i], best):
+			// Or a registry that withholds or garbles a newer failure would turn it into an older pass.
 			other.warnf("an older attestation, %s, passes", short(best.Digest))
 			return other
 		default:
