@@ -43,7 +43,11 @@ func resolveInput(input string) ([]target, error) {
 	case err == nil && ext == ".tar":
 		return []target{{path: input}}, nil
 	case err == nil:
-		return readPointer(input)
+		targets, err := readPointer(input)
+		if err != nil && ext != ".yaml" && ext != ".yml" {
+			err = fmt.Errorf("%w; it was read as a pointer, since an archive's name ends in .tar and a bundle is a folder", err)
+		}
+		return targets, err
 	case errors.Is(err, fs.ErrPermission), ext == ".yaml", ext == ".yml", ext == ".tar":
 		return nil, fmt.Errorf("cannot read %s: %w", input, errors.Unwrap(err))
 	}
