@@ -5,6 +5,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/probe"
+	"github.com/aicr-toolkit/aicr/pkg/internal/workload"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
@@ -69,7 +70,7 @@ func (f *rbacFlags) role() (*probe.Role, error) {
 	if err != nil {
 		return nil, err
 	}
-	role.Read(preflightNeeds())
+	role.Read(workload.Needs())
 	for _, leaf := range catalog.Leaves() {
 		if err := add(catalog.Recipe(leaf.Name)); err != nil {
 			return nil, err

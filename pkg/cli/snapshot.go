@@ -13,6 +13,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/cluster"
 	"github.com/aicr-toolkit/aicr/pkg/internal/report"
+	"github.com/aicr-toolkit/aicr/pkg/internal/workload"
 	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -104,7 +105,7 @@ func (f *snapshotFlags) needs() (snapshot.Needs, error) {
 }
 
 func catalogNeeds(catalog *recipe.Catalog) (snapshot.Needs, error) {
-	needs := preflightNeeds()
+	needs := workload.Needs()
 	for _, leaf := range catalog.Leaves() {
 		r, err := catalog.Recipe(leaf.Name)
 		if err != nil {

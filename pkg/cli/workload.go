@@ -101,6 +101,3 @@ func (f *workloadFlags) record(v *validation) {
 		v.snapshot.Preflight.RayFloor = rayFloorOf(f.ray)
 	}
 }
-
-// preflightNeeds is what the preflight of any workload reads of a cluster.
-func preflightNeeds() snapshot.Needs { return workload.Needs() }

@@ -90,7 +90,7 @@ func (t *trial) jobNodes(template *Template) ([]node, error) {
 	sets := alike(nodes, func(n node) string {
 		shape := fmt.Sprint(n.Allocatable[gpuResource], " ", n.group.Product(), " ", n.label(snapshot.LabelInstanceType))
 		if template.ComputeDomain {
-			return shape + " " + n.label(cliqueLabel)
+			return shape + " " + n.label(snapshot.LabelClique)
 		}
 		return shape
 	})

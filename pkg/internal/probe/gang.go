@@ -99,7 +99,7 @@ func (t *trial) placement(ctx context.Context) error {
 	t.notef("giving %s a gang that fills a clique and one that is larger", kai)
 	inOneClique := func(name string, size int) gang {
 		g := t.newGang(schedulersOf(t.Recipe)[0], name, size, nodes)
-		g.spec["topologyConstraint"] = object{"topology": topology, "requiredTopologyLevel": cliqueLabel}
+		g.spec["topologyConstraint"] = object{"topology": topology, "requiredTopologyLevel": snapshot.LabelClique}
 		for _, pod := range g.pods {
 			pod.Spec.Affinity.PodAntiAffinity = &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{
 				TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{gangLabel: g.group}},
@@ -120,11 +120,11 @@ func (t *trial) cliques() (nodes []node, sizes []int, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	all = slices.DeleteFunc(all, func(n node) bool { return n.label(cliqueLabel) == "" })
+	all = slices.DeleteFunc(all, func(n node) bool { return n.label(snapshot.LabelClique) == "" })
 	if len(all) == 0 {
-		return nil, nil, blocked(snapshot.ObstacleAbsent, "no usable GPU node has the label %s", cliqueLabel)
+		return nil, nil, blocked(snapshot.ObstacleAbsent, "no usable GPU node has the label %s", snapshot.LabelClique)
 	}
-	sets, room := alike(all, func(n node) string { return n.label(cliqueLabel) }), t.maxNodes(len(all))
+	sets, room := alike(all, func(n node) string { return n.label(snapshot.LabelClique) }), t.maxNodes(len(all))
 	sets = sets[:min(2, len(sets), room)]
 	for i, set := range sets {
 		// The first clique leaves room for one node of the second.
@@ -146,11 +146,11 @@ func (t *trial) cliqueTopology(ctx context.Context) (string, error) {
 		return "", err
 	}
 	for _, topology := range list.Items {
-		if slices.Contains(topology.Spec.Levels, level{cliqueLabel}) {
+		if slices.Contains(topology.Spec.Levels, level{snapshot.LabelClique}) {
 			return topology.Metadata.Name, nil
 		}
 	}
-	return "", blocked(snapshot.ObstacleAbsent, "no Topology has the level %s", cliqueLabel)
+	return "", blocked(snapshot.ObstacleAbsent, "no Topology has the level %s", snapshot.LabelClique)
 }
 
 // tryGangs ends when the fitting gang runs and the scheduler has refused the
@@ -209,7 +209,7 @@ func (g gang) count(pods map[string]*corev1.Pod, nodes []node) snapshot.GangPods
 		// A node that was not offered counts as a clique of its own.
 		clique := pod.Spec.NodeName
 		if i := slices.IndexFunc(nodes, func(n node) bool { return n.Name == clique }); i >= 0 {
-			clique = nodes[i].label(cliqueLabel)
+			clique = nodes[i].label(snapshot.LabelClique)
 		}
 		cliques[clique] = true
 	}

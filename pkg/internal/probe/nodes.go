@@ -15,7 +15,6 @@ import (
 
 const (
 	gpuResource = "nvidia.com/gpu"
-	cliqueLabel = "nvidia.com/gpu.clique"
 	// choices is how many nodes a pod that needs any one of them is offered.
 	choices = 8
 )

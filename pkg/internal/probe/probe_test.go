@@ -72,7 +72,7 @@ func TestCoverageCountsEachNodeOnce(t *testing.T) {
 func TestPlacementTakesTheTwoLargestCliques(t *testing.T) {
 	var changes []func(*snapshot.NodeGroup, *snapshot.Node)
 	for clique := range strings.SplitSeq("a,b,b,c,c,c,c,", ",") {
-		changes = append(changes, func(_ *snapshot.NodeGroup, n *snapshot.Node) { n.Labels[cliqueLabel] = clique })
+		changes = append(changes, func(_ *snapshot.NodeGroup, n *snapshot.Node) { n.Labels[snapshot.LabelClique] = clique })
 	}
 	for limit, want := range map[int][]int{0: {4, 2}, 5: {4, 1}, 3: {2, 1}, 1: {1}} {
 		_, sizes, err := (&trial{run: &run{Options: Options{Live: clusterOf(changes...), MaxNodes: limit}}}).cliques()
