@@ -86,7 +86,7 @@ func (v *survey) observe(w *workload) snapshot.Gang {
 	g.record = snapshot.Gang{Kind: w.Kind.value, Name: cmp.Or(w.Metadata.Name, w.Metadata.GenerateName), Line: w.Kind.line}
 	if w.spec == nil {
 		g.record.Kind = "workload" // its own kind may be the user's word
-		g.note("unknown-kind", 0, "", w.groupKind())
+		g.note("unknown-kind", 0, "", w.Kind.value+" of "+w.APIVersion)
 		return g.finished()
 	}
 	if w.api != "" && v.cluster.State(snapshot.ListAPIs) == snapshot.Listed && len(v.cluster.APIs[w.api]) == 0 {

@@ -50,7 +50,7 @@ const collect = "leave out --no-cluster, or take the snapshot without -r ('aicr 
 // rules are stored in evidence by name. To change a part or a weight is to
 // raise the preflight's revision in pkg/check.
 var rules = map[string]Rule{
-	"unknown-kind":   {Manifest, Doubt, "{value} makes pods, and only a " + Kinds + " is understood; move it to another file"},
+	"unknown-kind":   {Manifest, Doubt, "{value} makes pods, and only a " + Kinds + " is understood; check its apiVersion, or move it to another file"},
 	"api-not-served": {Manifest, Fault, "the cluster does not serve {term}; install the operator that does"},
 	"bad-name":       {Manifest, Fault, "metadata.name is missing or invalid; use lower-case letters, digits, hyphens and dots"},
 	"no-container":   {Manifest, Fault, "a pod template has no container; check the indentation below this line"},
