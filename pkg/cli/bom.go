@@ -101,7 +101,7 @@ func (a *app) imageList(b *bom.BOM) []byte {
 		for _, image := range c.Images {
 			switch {
 			case image.Incomplete:
-				a.notef("warning: left out %s, which is incomplete: its operator adds to the tag", image.Ref)
+				a.notef("warning: left out %s, which is incomplete: %s", image.Ref, whyIncomplete(image))
 			case image.Digest != "" && image.Ref == image.Expected && !strings.Contains(image.Ref, "@"):
 				lines = append(lines, safetext.Terminal(image.Ref+"@"+image.Digest)+"\n")
 			default:

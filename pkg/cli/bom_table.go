@@ -60,7 +60,7 @@ func remarksOn(image bom.Image) []string {
 	}
 	switch {
 	case image.Incomplete:
-		remarks = append(remarks, "- incomplete: its operator adds to the tag")
+		remarks = append(remarks, "- incomplete: "+whyIncomplete(image))
 	case image.State == bom.OtherTag:
 		remarks = append(remarks, "- expected "+expected.Tag+" "+shortSum(expected.Digest))
 	case image.CopyOf != "":
@@ -78,6 +78,13 @@ func remarksOn(image bom.Image) []string {
 		remarks = append(remarks, fmt.Sprintf("- one tag, %d digests: %s", len(builds), strings.Join(builds, ", ")))
 	}
 	return remarks
+}
+
+func whyIncomplete(image bom.Image) string {
+	if imageref.Parse(image.Ref).Tag == "" {
+		return "it has no tag"
+	}
+	return "its operator adds to the tag"
 }
 
 func mirrorHint(copied, origin imageref.Ref) string {

@@ -99,6 +99,8 @@ func (w *walker) document(root *yaml.Node) {
 		return
 	case root.Kind == yaml.SequenceNode:
 		items = root
+	case kind == "" && yamldoc.Get(root, "Pulled") != nil:
+		return // some versions of Helm name the chart that they pulled
 	case kind == "CustomResourceDefinition":
 		return // a schema's examples are not deployed
 	case !strings.HasSuffix(kind, "List"):

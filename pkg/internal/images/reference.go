@@ -65,8 +65,8 @@ func (e evidence) admits(s string) bool {
 		return true
 	case slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org"}, ref.Registry):
 		return false
-	case !hosted && strings.Count(ref.Path, "/") > 1:
-		return false // Docker Hub has no such path
+	case !hosted && strings.Count(ref.Path, "/") > 1 && (e < named || ref.Tag == ""):
+		return false // Docker Hub has no such path, though a local registry may
 	case ref.Tag == "":
 		return !isFile(s) && (e == named || e == mentioned && hosted && strings.Contains(ref.Path, "/"))
 	case !nested && port.MatchString(ref.Tag) && (strings.Contains(s, ".") || ref.Path == "library/localhost" || e < named && len(ref.Tag) > 3):
