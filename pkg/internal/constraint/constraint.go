@@ -27,7 +27,7 @@ type term struct {
 
 // An operator counts only at the start of a word, so that an exact value may
 // hold "=" or spaces. The run is matched whole to catch "=>" and "~>".
-var operator = regexp.MustCompile(`(?:^|\s)([~^]?[<>=]+|!=+)`)
+var operator = regexp.MustCompile(`(?:^|\s)([~^]?[<>=≤≥≠]+|!=+)`)
 
 // Parse reads a constraint's value.
 func Parse(text string) (Expr, error) {

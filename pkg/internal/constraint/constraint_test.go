@@ -75,6 +75,7 @@ func TestParseRefuses(t *testing.T) {
 		">= 1.30, < 1.35": "commas",
 		">=1.30,<1.35":    "commas",
 		"=> 1.30":         "no operator",
+		"≥ 1.30":          "no operator",
 		"~> 1.30":         "no operator",
 		"1.30 < 1.35":     "no operator before",
 		">=":              "nothing follows",

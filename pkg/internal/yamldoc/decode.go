@@ -121,6 +121,9 @@ func (s shape) check(n *yaml.Node, t reflect.Type, name string) error {
 func (s shape) checkScalar(n *yaml.Node, t reflect.Type, name string) error {
 	var want string
 	switch {
+	case n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!"):
+		// YAML takes the operator of "!= ubuntu" for a tag, which would leave its opposite.
+		return Errorf(s.file, n.Line, "%s starts with %s, which YAML takes for a tag; put it in quotes", name, n.Tag)
 	case t == reflect.TypeFor[time.Time]():
 		want = "a time such as 2026-01-31T12:00:00Z"
 	case t.Kind() == reflect.Bool && n.Tag != "!!bool":

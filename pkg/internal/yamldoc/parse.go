@@ -162,6 +162,8 @@ func syntaxError(file string, data []byte, err error) error {
 			hint = "indent with spaces, not tabs"
 		case bytes.HasPrefix(line, []byte("```")):
 			hint = "remove the Markdown fence"
+		case bytes.Contains(line, []byte(": >=")):
+			hint = "put a value that starts with > in quotes"
 		case bytes.ContainsRune(line, '\u00a0'):
 			hint = "replace the no-break space with a plain one"
 		default:

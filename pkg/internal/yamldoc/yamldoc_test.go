@@ -64,6 +64,8 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		{"count: 1\nitems:\n\t- a\n", "f.yaml:3: not valid YAML: found character that cannot start any token; indent with spaces"},
 		{"```yaml\ncount: 1\n```\n", "f.yaml:1: not valid YAML: found character that cannot start any token; remove the Markdown fence"},
 		{"count:\u00a01\nitems: []\n", "replace the no-break space"},
+		{"items:\n  - value: != ubuntu\n", "f.yaml:2: value starts with !=, which YAML takes for a tag; put it in quotes"},
+		{"items:\n  - value: >= 1.30\n", "f.yaml:2: not valid YAML: did not find expected comment or line break; put a value that starts with > in quotes"},
 		{"count: 1\n---\ncount: 2\n", "f.yaml:3: a second YAML document"},
 		{strings.Repeat("[", 200) + strings.Repeat("]", 200), "nested deeper than the limit"},
 		{"a: &a [*a]\n", "nested deeper than the limit"},
