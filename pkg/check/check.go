@@ -19,8 +19,8 @@ type definition struct {
 	name string
 	// revision goes up whenever the same recipe and snapshot could get another status.
 	revision int
-	// reads names the phase constraints that the check looks up. A name also
-	// stands for all that go on from it with a dot or a slash.
+	// reads names the bounds that the check looks up. A name also stands for
+	// all that go on from it with a slash.
 	reads []string
 	needs func(*recipe.Recipe) snapshot.Needs
 	// observed, for a probe, reports whether the snapshot holds its observations.
@@ -131,7 +131,7 @@ func declare(r *recipe.Recipe) []declared {
 			d := declared{definition: unmeasured(c), phase: phase, severity: c.Severity}
 			if snapshot.IsFact(c.Name) {
 				d.definition = factConstraint(c)
-			} else if !isBound(c) || isRead(c.Name, reads) {
+			} else if !isBound(c) || isRead(r, c, reads) {
 				continue
 			}
 			if slices.ContainsFunc(all, func(other declared) bool { return other.name == d.name }) {
@@ -143,11 +143,11 @@ func declare(r *recipe.Recipe) []declared {
 	return all
 }
 
-func isRead(name string, reads []string) bool {
-	return slices.ContainsFunc(reads, func(read string) bool {
-		rest, ok := strings.CutPrefix(name, read)
-		return ok && (rest == "" || rest[0] == '.' || rest[0] == '/')
-	})
+// isRead reports whether a check looks c up. Of two with one name, in two phases, it finds the first.
+func isRead(r *recipe.Recipe, c recipe.Constraint, reads []string) bool {
+	name, _, _ := strings.Cut(c.Name, "/")
+	found, _ := threshold(r, c.Name)
+	return slices.Contains(reads, name) && found.Value == c.Value && found.Severity == c.Severity
 }
 
 // Needs returns what the checks of the recipes read of a cluster.

@@ -188,3 +188,17 @@ func TestABoundThatNoCheckReadsIsNotPassed(t *testing.T) {
 	assert.True(t, report.Undecided())
 	assert.False(t, slices.ContainsFunc(report.Checks, func(r Result) bool { return r.Name == "inference-model" }))
 }
+
+func TestNoBoundIsDroppedSilently(t *testing.T) {
+	for name, value := range map[string]string{
+		operatorFloor:                   ">= v99", // the check reads the deployment phase's
+		operatorFloor + ".min":          ">= v99",
+		"Deployment.gpu-driver.version": "570.1.1",
+	} {
+		c := loadRecorded(t)
+		c.r.Validation.Performance = &recipe.Phase{Constraints: []recipe.Constraint{{Name: name, Value: value}}}
+		report := Run(c.r, c.s, Selection{ReadOnly: true})
+		assert.Equal(t, NotRun, named(t, report, name).Status)
+		assert.True(t, report.Undecided(), name)
+	}
+}

@@ -30,7 +30,7 @@ func metricProbes() []probeCheck {
 		wants: "Prometheus has GPU utilisation, and the custom metrics API offers GPU metrics",
 		next:  "Check that Prometheus scrapes the DCGM exporter, then see the log of prometheus-adapter.",
 	}, {
-		name: "pod-autoscaling", revision: 1, through: metricsAdapter, reads: []string{"pod-autoscaling"}, judge: (*probed).podScaling,
+		name: "pod-autoscaling", revision: 1, through: metricsAdapter, judge: (*probed).podScaling,
 		wants: "a HorizontalPodAutoscaler scales up and down on a GPU metric",
 		next:  "Check the adapter's external rules; with --no-cleanup, 'kubectl describe hpa -A' says more.",
 	}, {

@@ -146,9 +146,9 @@ func (f *findings) compare(c recipe.Constraint, value, where string) {
 	}
 }
 
-// isBound tells a floor or a ceiling from a plain setting.
+// isBound tells a floor, a ceiling or an exact version from a plain setting.
 func isBound(c recipe.Constraint) bool {
-	return strings.IndexAny(strings.TrimSpace(c.Value), "<>=!") == 0
+	return strings.IndexAny(strings.TrimSpace(c.Value), "<>=!") == 0 || strings.HasPrefix(c.Name, "Deployment.")
 }
 
 // unmeasured stands for a bound that none of the recipe's checks looks at.
