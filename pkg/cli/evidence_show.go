@@ -68,7 +68,7 @@ type driftRow struct {
 }
 
 func (a *app) show(ctx context.Context, f *verifyFlags, input string) error {
-	if err := checkOutput(f.output); err != nil {
+	if err := f.checkOutput(input); err != nil {
 		return err
 	}
 	load := f.loadUnverified

@@ -48,6 +48,10 @@ func (f *verifyFlags) register(cmd *cobra.Command, formats ...string) {
 	completeWords(cmd, "optional", append(checkname.Names(), "probes", checkname.Deployment, checkname.Conformance, checkname.Performance))
 }
 
+func (f *verifyFlags) checkOutput(input string) error {
+	return checkOutput(f.output, append([]string{input, f.policy, f.recipe}, f.keys...)...)
+}
+
 // trustsAnyone reports whether a flag names whom to trust.
 func (f *verifyFlags) trustsAnyone() bool {
 	return len(f.keys) > 0 || f.policy != "" || f.identity != evidence.TrustedIdentity{}
@@ -125,7 +129,7 @@ unsigned, revoked or not trusted; and 4 if the registry did not deliver.`,
 }
 
 func (a *app) verify(ctx context.Context, f *verifyFlags, input string) error {
-	if err := checkOutput(f.output); err != nil {
+	if err := f.checkOutput(input); err != nil {
 		return err
 	}
 	result, err := f.verify(ctx, input)

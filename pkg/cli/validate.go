@@ -156,7 +156,7 @@ func (f *validateFlags) load() (*validation, error) {
 	if slices.Contains(v.selection.Phases, "all") {
 		v.selection.Phases = nil
 	}
-	err := errors.Join(v.selection.Validate(), checkOutput(f.output, f.recipe, f.snapshot))
+	err := errors.Join(v.selection.Validate(), checkOutput(f.output, slices.Concat([]string{f.recipe, f.snapshot}, f.workloads.paths, f.probes.logs)...))
 	if err == nil && f.recipe != "" {
 		if v.recipe, err = f.catalog.recipe(f.recipe); err == nil {
 			v.outsideValues = f.catalog.outsideValues(v.recipe)
