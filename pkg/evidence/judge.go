@@ -149,7 +149,7 @@ func (v *verification) checkResults(r *Result) {
 	}
 	switch {
 	case len(by[check.Failed]) > 0:
-		r.fail("results", Failed, "failed: %s", list(by[check.Failed]))
+		r.fail("results", Failed, "did not pass: %s", list(by[check.Failed]))
 	case len(by[check.Error]) > 0:
 		r.fail("results", Incomplete, "ended in error: %s", list(by[check.Error]))
 	case len(by[check.NotRun]) > 0:
