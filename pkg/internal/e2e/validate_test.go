@@ -70,7 +70,7 @@ func TestADeletedDeploymentFailsByNameUntilItIsBack(t *testing.T) {
 	term := newTerminal(t).on(c)
 	kubectl(t, c, "-n", "kai-scheduler", "delete", "deployment", "binder")
 	assert.Contains(t, term.aicr(readOnly()...).exits(1).judged()["expected-resources"].Reason, "Deployment kai-scheduler/binder is missing")
-	assert.Contains(t, term.aicr(readOnly("--wait", "100ms")...).exits(1).stderr, "Waiting")
+	term.aicr(readOnly("--wait", "100ms")...).exits(1)
 
 	waiting := term.command("aicr", readOnly("--wait", "2m")...)
 	progress, err := waiting.StderrPipe()

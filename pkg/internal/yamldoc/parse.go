@@ -156,7 +156,7 @@ func syntaxError(file string, data []byte, err error) error {
 	e.Message = "not valid YAML: " + e.Message
 	lines := bytes.SplitN(data, []byte("\n"), e.Line+2)
 	for i := max(e.Line-2, 0); i < min(e.Line+1, len(lines)); i++ {
-		hint := ""
+		var hint string
 		switch line := bytes.TrimLeft(lines[i], " "); {
 		case bytes.HasPrefix(line, []byte("\t")):
 			hint = "indent with spaces, not tabs"
