@@ -73,9 +73,15 @@ linters:
   exclusions:
     # Printing to the terminal, and Close and Remove on the way out.
     presets: [std-error-handling]
+    # Exceptions go here and not in nolint comments: a cached finding names the
+    # checkout that it was made in, and its comment is lost once that is gone.
     rules:
       - path: _test\.go
         linters: [gocognit, unparam]
+      - path: internal/demo/main\.go # it only silences the registry's log
+        linters: [depguard]
+      - path: internal/inference/load\.go # the reader around the body closes it
+        linters: [bodyclose]
 
 formatters:
   enable: [gofmt, goimports]

@@ -92,8 +92,8 @@ func CheckFolder(dir string) error {
 // replaceable refuses a summary-bundle that holds anything of the user's.
 func replaceable(dir string) error {
 	folder := filepath.Join(dir, folderName)
-	if _, err := os.Lstat(folder); err != nil {
-		return nil //nolint:nilerr // nothing is there to lose, and writing reports any other fault
+	if info, _ := os.Lstat(folder); info == nil {
+		return nil // nothing is there to lose, and writing reports any other fault
 	}
 	ours := []string{".", "ctrf", recipeFile, snapshotFile, bomFile, manifestFile, statementFile, attestationFile}
 	return fs.WalkDir(os.DirFS(folder), ".", func(name string, _ fs.DirEntry, err error) error {

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log" //nolint:depguard // only to silence the registry
+	"log"
 	"net/http/httptest"
 	"os"
 	"strings"

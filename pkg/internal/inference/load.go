@@ -43,7 +43,7 @@ func (e Endpoint) send(ctx context.Context, method, path string, body io.Reader)
 	if e.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+e.Token)
 	}
-	response, err := e.Client.Do(request) //nolint:bodyclose // closing answer closes it
+	response, err := e.Client.Do(request)
 	if err != nil {
 		return nil, err
 	}
