@@ -78,9 +78,9 @@ linters:
     rules:
       - path: _test\.go
         linters: [gocognit, unparam]
-      - path: internal/demo/main\.go # it only silences the registry's log
+      - path: tools/demo/main\.go # it only silences the registry's log
         linters: [depguard]
-      - path: internal/inference/load\.go # the reader around the body closes it
+      - path: observe/inference/load\.go # the reader around the body closes it
         linters: [bodyclose]
 
 formatters:

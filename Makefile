@@ -19,28 +19,28 @@ test: ## Run the tests that need only Go
 
 lint: ## Run the linters, and check that the command reference is current
 	go vet -tags e2e ./...
-	go vet -tags e2epods ./pkg/internal/e2e
+	go vet -tags e2epods ./tools/e2e
 	golangci-lint run ./...
 	cd tools/sigstore && golangci-lint run ./...
 	actionlint
-	go run ./pkg/internal/clidoc -check
+	go run ./tools/clidoc -check
 
 demo: ## Run the main job on a recorded cluster
-	go run ./pkg/internal/demo
+	go run ./tools/demo
 
 e2e: ## Test against a real API server, registry, scheduler and Sigstore
-	go run ./pkg/internal/testbed/install
-	go test -tags e2e -count=1 -timeout 30m -run '$(RUN)' ./pkg/internal/e2e
+	go run ./tools/testbed/install
+	go test -tags e2e -count=1 -timeout 30m -run '$(RUN)' ./tools/e2e
 
 e2e-pods: ## Run the probes as real pods on the cluster of KUBECONFIG
-	go test -tags e2epods -count=1 -timeout 30m -run '$(RUN)' ./pkg/internal/e2e
+	go test -tags e2epods -count=1 -timeout 30m -run '$(RUN)' ./tools/e2e
 
 bench: ## Time aicr beside kubectl, oras and cosign
-	go run ./pkg/internal/bench $(ROWS)
+	go run ./tools/bench $(ROWS)
 
 dist: ## Build the release archives, checksums and SBOM in dist/
 	rm -rf dist
-	go run ./pkg/internal/dist -version '$(VERSION)'
+	go run ./tools/dist -version '$(VERSION)'
 
 bom-docs: ## Complete the image lock and rewrite the image list
 	go run ./cmd/aicr-bom lock
@@ -53,7 +53,7 @@ evidence-check: ## Report the recipes whose evidence is stale since BASE
 	go run ./cmd/aicr evidence gate --base '$(BASE)'
 
 docs: ## Rewrite the command reference
-	go run ./pkg/internal/clidoc
+	go run ./tools/clidoc
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile

@@ -29,7 +29,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/aicr-*
-          key: testbed-${{ hashFiles('.ci/run', 'tools/**', 'pkg/internal/testbed/programs.go') }}
+          key: testbed-${{ hashFiles('.ci/run', 'tools/etcd/**', 'tools/sigstore/**', 'tools/testbed/programs.go') }}
           restore-keys: testbed-
       - run: sudo apt-get update
       - run: PATH="$RUNNER_TEMP/micromamba:$PATH" .ci/run

@@ -3,8 +3,8 @@ package bom
 import (
 	"slices"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/imagelock"
-	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 	"github.com/aicr-toolkit/aicr/recipes"

@@ -9,7 +9,7 @@ import (
 
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 )
 
 // CycloneDX returns the BOM as CycloneDX 1.6 JSON. It has no time and no serial

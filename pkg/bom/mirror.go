@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 )
 
 // Mirror says that the images under From are served from To. Each is a registry,

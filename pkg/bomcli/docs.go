@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
-	"github.com/aicr-toolkit/aicr/pkg/internal/chart"
-	"github.com/aicr-toolkit/aicr/pkg/internal/imagedocs"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
+	"github.com/aicr-toolkit/aicr/pkg/internal/maintain/chart"
+	"github.com/aicr-toolkit/aicr/pkg/internal/maintain/imagedocs"
 )
 
 const mend = "Run 'make bom-docs' and commit the result"

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/catalogdir"
-	"github.com/aicr-toolkit/aicr/pkg/internal/imagelock"
-	"github.com/aicr-toolkit/aicr/pkg/internal/images"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
+	"github.com/aicr-toolkit/aicr/pkg/internal/maintain/images"
 )
 
 func (a *app) imagesCommand() *cobra.Command {

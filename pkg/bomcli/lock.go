@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
-	"github.com/aicr-toolkit/aicr/pkg/internal/catalogdir"
-	"github.com/aicr-toolkit/aicr/pkg/internal/chart"
-	"github.com/aicr-toolkit/aicr/pkg/internal/imagelock"
-	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
+	"github.com/aicr-toolkit/aicr/pkg/internal/maintain/chart"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 

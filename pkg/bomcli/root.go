@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/buildinfo"
-	"github.com/aicr-toolkit/aicr/pkg/internal/program"
-	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/program"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
 )
 
 // failure is work that was asked for properly and did not succeed. It exits

@@ -14,11 +14,11 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
-	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/scan"
-	"github.com/aicr-toolkit/aicr/pkg/internal/sign"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
+	"github.com/aicr-toolkit/aicr/pkg/internal/maintain/scan"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 )
 
 // cycloneDXPredicate is what `cosign verify-attestation --type cyclonedx` looks for.

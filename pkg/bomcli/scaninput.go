@@ -11,11 +11,11 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/catalogdir"
-	"github.com/aicr-toolkit/aicr/pkg/internal/imagelock"
-	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
-	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )

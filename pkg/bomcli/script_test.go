@@ -21,8 +21,8 @@ import (
 	"helm.sh/helm/v4/pkg/repo/v1"
 
 	"github.com/aicr-toolkit/aicr/pkg/bomcli"
-	"github.com/aicr-toolkit/aicr/pkg/internal/scan/testimage"
-	"github.com/aicr-toolkit/aicr/pkg/internal/testenv"
+	"github.com/aicr-toolkit/aicr/tools/testenv"
+	"github.com/aicr-toolkit/aicr/tools/testimage"
 )
 
 func TestMain(m *testing.M) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
-	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )

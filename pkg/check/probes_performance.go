@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
-	"github.com/aicr-toolkit/aicr/pkg/internal/constraint"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraint"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
-	"github.com/aicr-toolkit/aicr/pkg/internal/workload"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/workload"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
-	"github.com/aicr-toolkit/aicr/pkg/internal/workload"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/workload"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )

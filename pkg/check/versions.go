@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/imagelock"
-	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )

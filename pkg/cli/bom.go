@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
-	"github.com/aicr-toolkit/aicr/pkg/internal/imagelock"
-	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 

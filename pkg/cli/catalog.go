@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/catalogdir"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 

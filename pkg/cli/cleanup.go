@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/probe"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/probe"
 )
 
 func (a *app) cleanupCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/catalogdir"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/internal/gate"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
 )
 
 type listFlags struct {

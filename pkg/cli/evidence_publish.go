@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/report"
-	"github.com/aicr-toolkit/aicr/pkg/internal/sign"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
+	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
 )
 
 func (a *app) publishCommand() *cobra.Command {

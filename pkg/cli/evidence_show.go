@@ -14,8 +14,8 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/report"
-	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 

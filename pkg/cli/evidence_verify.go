@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
-	"github.com/aicr-toolkit/aicr/pkg/internal/report"
-	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
-	"github.com/aicr-toolkit/aicr/pkg/internal/sign"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
+	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 

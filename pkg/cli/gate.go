@@ -8,9 +8,9 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/gate"
-	"github.com/aicr-toolkit/aicr/pkg/internal/gittree"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/sign"
+	"github.com/aicr-toolkit/aicr/pkg/internal/gate/gittree"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
-	"github.com/aicr-toolkit/aicr/pkg/internal/sign"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
 )
 
 func (a *app) keygenCommand() *cobra.Command {

@@ -17,10 +17,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
-	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
-	"github.com/aicr-toolkit/aicr/pkg/internal/inference"
-	"github.com/aicr-toolkit/aicr/pkg/internal/probe"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/inference"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/probe"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 

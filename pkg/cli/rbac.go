@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
-	"github.com/aicr-toolkit/aicr/pkg/internal/probe"
-	"github.com/aicr-toolkit/aicr/pkg/internal/workload"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/probe"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/workload"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
-	"github.com/aicr-toolkit/aicr/pkg/internal/install"
-	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
-	"github.com/aicr-toolkit/aicr/pkg/internal/report"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/jsondoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/render/install"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
@@ -201,7 +201,7 @@ func (a *app) resolveDropping(c *recipe.Catalog, query, detected recipe.Criteria
 }
 
 func (a *app) outputJSON(path string, v any) error {
-	data, err := report.Indented(v)
+	data, err := jsondoc.Indented(v)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 

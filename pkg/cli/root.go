@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/atomicfile"
-	"github.com/aicr-toolkit/aicr/pkg/internal/buildinfo"
-	"github.com/aicr-toolkit/aicr/pkg/internal/catalogdir"
-	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
-	"github.com/aicr-toolkit/aicr/pkg/internal/program"
-	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/program"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
 )
 
 // The exit codes other than 0.

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-toolkit/aicr/pkg/cli"
-	"github.com/aicr-toolkit/aicr/pkg/internal/testenv"
+	"github.com/aicr-toolkit/aicr/tools/testenv"
 )
 
 func TestMain(m *testing.M) {

@@ -14,10 +14,11 @@ import (
 	"golang.org/x/term"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
-	"github.com/aicr-toolkit/aicr/pkg/internal/buildinfo"
-	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
-	"github.com/aicr-toolkit/aicr/pkg/internal/cluster"
-	"github.com/aicr-toolkit/aicr/pkg/internal/report"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/cluster"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/ctrf"
+	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -205,7 +206,7 @@ func (a *app) writeReport(f *validateFlags, v *validation, result check.Report) 
 	case "json":
 		data, err = report.JSON(result, s)
 	case "ctrf":
-		data, err = report.CTRF(result.Checks, time.Now(), buildinfo.Version())
+		data, err = ctrf.Marshal(result.Checks, time.Now(), buildinfo.Version())
 	case "junit":
 		data, err = report.JUnit(result)
 	default:

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
-	"github.com/aicr-toolkit/aicr/pkg/internal/report"
+	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 

@@ -10,9 +10,10 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/check"
-	"github.com/aicr-toolkit/aicr/pkg/internal/buildinfo"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/report"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/jsondoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/ctrf"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -68,7 +69,7 @@ func Build(run Run) (*Bundle, error) {
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	if files[manifestFile], err = report.Indented(p.derive(run.Recipe, published, results, files)); err != nil {
+	if files[manifestFile], err = jsondoc.Indented(p.derive(run.Recipe, published, results, files)); err != nil {
 		return nil, err
 	}
 	size := 0
@@ -91,7 +92,7 @@ func resultFiles(results check.Report, p Predicate) (oci.Files, error) {
 		}
 		phase := slices.DeleteFunc(slices.Clone(results.Checks), func(other check.Result) bool { return other.Phase != c.Phase })
 		var err error
-		if files[path], err = report.CTRF(phase, p.AttestedAt, p.AicrVersion); err != nil {
+		if files[path], err = ctrf.Marshal(phase, p.AttestedAt, p.AicrVersion); err != nil {
 			return nil, err
 		}
 	}

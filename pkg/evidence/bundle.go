@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
 // The names in a bundle.

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
 func schemaPath(name string) string { return "../../docs/schemas/" + name + ".schema.json" }

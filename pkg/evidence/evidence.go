@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
 // PredicateType is the type of the in-toto statement that is signed.

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/report"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/jsondoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
 // findFolder returns dir's summary-bundle, or dir if it is a bundle itself.
@@ -48,7 +48,7 @@ func readFolder(dir string) (*Bundle, error) {
 		return nil, err
 	}
 	if !b.foreign() {
-		if want, err := report.Indented(b.statement()); err != nil || !bytes.Equal(written, want) {
+		if want, err := jsondoc.Indented(b.statement()); err != nil || !bytes.Equal(written, want) {
 			return nil, invalidf("%s is missing or does not match %s: one of them was changed", statementFile, manifestFile)
 		}
 	}
@@ -115,7 +115,7 @@ func (b *Bundle) Write(dir string) error {
 	}
 	files := maps.Clone(b.files)
 	var err error
-	if files[statementFile], err = report.Indented(b.statement()); err != nil {
+	if files[statementFile], err = jsondoc.Indented(b.statement()); err != nil {
 		return err
 	}
 	for _, s := range b.signatures {

@@ -25,9 +25,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/report"
-	"github.com/aicr-toolkit/aicr/pkg/internal/sign"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/jsondoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -144,7 +144,7 @@ func forge(b *Bundle, edit func(oci.Files, *Predicate)) *Bundle {
 	edit(files, &p)
 	p.Snapshot.Digest = oci.Digest(files[snapshotFile])
 	p.Files = Predicate{}.derive(&recipe.Recipe{}, &snapshot.Snapshot{}, check.Report{}, files).Files
-	files[manifestFile] = must(report.Indented(p))
+	files[manifestFile] = must(jsondoc.Indented(p))
 	return must(fromFiles(files))
 }
 

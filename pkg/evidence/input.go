@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
 // Open reads the bundle that input names and checks its files against its

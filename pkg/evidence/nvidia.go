@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
-	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 

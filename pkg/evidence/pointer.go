@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
 // schemaVersion is that of pointers, policies and predicates alike, so far.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
 // Publish pushes the bundle and its signatures to a repository, such as

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )

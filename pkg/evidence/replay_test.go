@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/report"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/jsondoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -100,7 +100,7 @@ func TestASignatureMustSayWhatTheBundleSays(t *testing.T) {
 			b := build()
 			s := b.statement()
 			tt.edit(&s)
-			b.add(b.parseSignature(must(key.Sign(t.Context(), must(report.Indented(s))))))
+			b.add(b.parseSignature(must(key.Sign(t.Context(), must(jsondoc.Indented(s))))))
 			expect(t, tt.want, tt.reason, must(trusting(key).Verify(t.Context(), written(t, b))))
 		})
 	}

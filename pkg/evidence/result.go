@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
-	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/sign"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 )
 
 const optionalProbes = "probes"

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
-	"github.com/aicr-toolkit/aicr/pkg/internal/report"
-	"github.com/aicr-toolkit/aicr/pkg/internal/sign"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/jsondoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
 )
 
 // The annotations that cosign gives a referrer.
@@ -73,7 +73,7 @@ func (b *Bundle) Sign(ctx context.Context, signer Signer) error {
 	if b.foreign() {
 		return errForeign
 	}
-	payload, err := report.Indented(b.statement())
+	payload, err := jsondoc.Indented(b.statement())
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 
 	intoto "github.com/in-toto/attestation/go/v1"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
 // cosignStatementType is the older type that "cosign attest" still writes.

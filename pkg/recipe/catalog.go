@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
 	"github.com/aicr-toolkit/aicr/recipes"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
 )
 
 // key is Criteria as an array, so that code can loop over the dimensions.

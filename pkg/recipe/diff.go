@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 )
 
 // Change is one material difference between two recipes.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 )
 
 // layer is one tree of catalog files. Its label goes before their names in messages.

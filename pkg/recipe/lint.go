@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
-	"github.com/aicr-toolkit/aicr/pkg/internal/constraint"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraint"
 )
 
 // Finding is a fault that lint found in a catalog.

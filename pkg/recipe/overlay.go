@@ -12,10 +12,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
-	"github.com/aicr-toolkit/aicr/pkg/internal/constraint"
-	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraint"
 )
 
 const rootName = "base"

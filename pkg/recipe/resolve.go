@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
 )
 
 // Resolve merges the overlays that match a query. If the query states a

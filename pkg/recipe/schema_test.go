@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/recipes"
 )
 

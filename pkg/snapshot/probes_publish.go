@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 )
 
 // probeWords are the texts that probes record and that say nothing of a cluster's owner.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 

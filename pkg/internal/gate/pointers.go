@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 )
 
 // Folder is a folder of files, with the name that reports give it.

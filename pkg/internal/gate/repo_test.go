@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/gate"
-	"github.com/aicr-toolkit/aicr/pkg/internal/gittree"
+	"github.com/aicr-toolkit/aicr/pkg/internal/gate/gittree"
 	"github.com/aicr-toolkit/aicr/recipes"
 )
 

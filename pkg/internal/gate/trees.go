@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/gittree"
+	"github.com/aicr-toolkit/aicr/pkg/internal/gate/gittree"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 

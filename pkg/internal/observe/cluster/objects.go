@@ -1,0 +1,183 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// listPath is where a type, such as deployments.apps or pods, is listed.
+func listPath(resource, version, namespace string) string {
+	plural, group, _ := strings.Cut(resource, ".")
+	root := "/api"
+	if group != "" {
+		root = "/apis/" + group
+	}
+	if namespace != "" {
+		version += "/namespaces/" + namespace
+	}
+	return path.Join(root, version, plural)
+}
+
+// objects discovers the served types, then lists those that are needed.
+func (o *observation) objects(ctx context.Context, needs []snapshot.Need) error {
+	apis, discovered, err := o.client.discover(ctx)
+	if err != nil {
+		return err
+	}
+	set := func(key string, l snapshot.List) {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.snapshot.Lists[key] = l
+	}
+	o.snapshot.APIs = apis
+	set(snapshot.ListAPIs, snapshot.List{State: discovered})
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(concurrency)
+	for key, need := range merged(needs) {
+		versions := apis[need.Type]
+		switch {
+		case !strings.Contains(need.Type, "."):
+			versions = []string{"v1"}
+		case discovered != snapshot.Listed:
+			set(key, snapshot.List{State: discovered})
+			continue
+		case len(versions) == 0:
+			set(key, snapshot.List{State: snapshot.NotServed})
+			continue
+		}
+		group.Go(func() error {
+			l, err := o.client.listObjects(ctx, need, versions[0])
+			set(key, l)
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// merged makes one need of all those for the same list, with every path in Local.
+func merged(needs []snapshot.Need) map[string]snapshot.Need {
+	byKey := map[string]snapshot.Need{}
+	for _, n := range needs {
+		paths := slices.Compact(slices.Sorted(slices.Values(append(n.Paths(), byKey[n.Key()].Local...))))
+		byKey[n.Key()] = snapshot.Need{Type: n.Type, Namespace: n.Namespace, Local: paths}
+	}
+	return byKey
+}
+
+type message interface{ Unmarshal([]byte) error }
+
+// wireForm picks the cheapest form that has the fields, and returns a maker of its items if it is protobuf.
+func wireForm(need snapshot.Need) (encoding, func() message) {
+	switch {
+	case !slices.ContainsFunc(need.Local, func(path string) bool { return !strings.HasPrefix(path, "metadata.") }):
+		return asMetadata(), func() message { return &metav1.PartialObjectMetadata{} }
+	case need.Type == "configmaps":
+		return asProtobuf(), func() message { return &corev1.ConfigMap{} }
+	case need.Type == "services":
+		return asProtobuf(), func() message { return &corev1.Service{} }
+	case need.Type == "persistentvolumeclaims":
+		return asProtobuf(), func() message { return &corev1.PersistentVolumeClaim{} }
+	case need.Type == "storageclasses.storage.k8s.io":
+		return asProtobuf(), func() message { return &storagev1.StorageClass{} }
+	}
+	return asJSON(), nil
+}
+
+func (c *Client) listObjects(ctx context.Context, need snapshot.Need, version string) (snapshot.List, error) {
+	l := snapshot.List{Kept: need.Local}
+	enc, newItem := wireForm(need)
+	var err error
+	l.Objects, l.State, err = list(ctx, c, listPath(need.Type, version, need.Namespace), enc,
+		func(all *[]snapshot.Object, item []byte) error {
+			u, err := toUnstructured(item, newItem)
+			if err != nil {
+				return err
+			}
+			f := flattener{list: &l, fields: map[string]string{}, opensText: need.Type == "configmaps"}
+			for key, value := range u.Object {
+				f.add(key, value)
+			}
+			*all = append(*all, snapshot.Object{Name: u.GetName(), Namespace: u.GetNamespace(), Fields: f.fields})
+			return nil
+		})
+	slices.SortFunc(l.Objects, func(a, b snapshot.Object) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	return l, err
+}
+
+func toUnstructured(item []byte, newItem func() message) (u unstructured.Unstructured, err error) {
+	if newItem == nil {
+		err = utiljson.Unmarshal(item, &u.Object)
+		return u, err
+	}
+	typed := newItem()
+	if err = typed.Unmarshal(item); err == nil {
+		u.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	}
+	return u, err
+}
+
+// flattener keeps the scalars of an object that its list asks for, by dotted path.
+type flattener struct {
+	list      *snapshot.List
+	fields    map[string]string
+	opensText bool
+}
+
+func (f flattener) add(path string, value any) {
+	below := slices.ContainsFunc(f.list.Kept, func(kept string) bool { return strings.HasPrefix(kept, path+".") })
+	if !below && !f.list.Keeps(path) {
+		return
+	}
+	switch v := value.(type) {
+	case nil:
+	case map[string]any:
+		for key, item := range v {
+			f.add(path+"."+key, item)
+		}
+	case []any:
+		for i, item := range v {
+			key := strconv.Itoa(i)
+			if condition, ok := item.(map[string]any); ok && strings.HasSuffix(path, ".conditions") {
+				key = fmt.Sprint(condition["type"])
+			}
+			f.add(path+"."+key, item)
+		}
+	default:
+		if opened, ok := f.open(path, v); ok {
+			f.opensText = false
+			f.add(path, opened)
+		} else if f.list.Keeps(path) {
+			f.fields[path] = fmt.Sprint(v)
+		}
+	}
+}
+
+// open reads a ConfigMap's value as a YAML mapping, if it is one.
+func (f flattener) open(path string, value any) (map[string]any, bool) {
+	text, isText := value.(string)
+	if !f.opensText || !isText || !strings.HasPrefix(path, "data.") {
+		return nil, false
+	}
+	var opened map[string]any
+	err := yamldoc.Unmarshal(path, []byte(text), &opened)
+	return opened, err == nil && len(opened) > 0
+}

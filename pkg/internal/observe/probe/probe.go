@@ -1,0 +1,275 @@
+// Package probe runs pods and requests against a cluster and records what it
+// sees. It decides nothing: pkg/check judges the record.
+package probe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// A lane says what a probe may run beside.
+type lane int
+
+const (
+	anyTime lane = iota
+	needsGPUs
+	lastAndAlone
+)
+
+type probe struct {
+	lane  lane
+	limit time.Duration
+	run   func(*trial, context.Context) error
+	// rights are what it needs beyond reading the cluster.
+	rights func(*recipe.Recipe) []rbacv1.PolicyRule
+}
+
+func probes() map[string]probe {
+	allReduce := probe{lastAndAlone, 30 * time.Minute, (*trial).allReduce, allReduceRights}
+	return map[string]probe{
+		"check-nvidia-smi":          {needsGPUs, 10 * time.Minute, (*trial).nvidiaSMI, gpuPodRights},
+		"dra-support":               {needsGPUs, 5 * time.Minute, (*trial).dra, draRights},
+		"secure-accelerator-access": {needsGPUs, 5 * time.Minute, (*trial).isolation, isolationRights},
+		"accelerator-metrics":       {anyTime, time.Minute, (*trial).exporter, exporterRights},
+		"ai-service-metrics":        {anyTime, time.Minute, (*trial).prometheus, prometheusRights},
+		"pod-autoscaling":           {anyTime, 5 * time.Minute, (*trial).podScaling, podScalingRights},
+		"cluster-autoscaling":       {anyTime, 15 * time.Minute, (*trial).nodeScaling, nodeScalingRights},
+		"robust-controller":         {anyTime, 2 * time.Minute, (*trial).controllers, controllerRights},
+		"inference-gateway":         {anyTime, 3 * time.Minute, (*trial).gateway, gatewayRights},
+		"gang-scheduling":           {anyTime, 5 * time.Minute, (*trial).gangs, gangRights},
+		"topology-placement":        {anyTime, 5 * time.Minute, (*trial).placement, placementRights},
+		"nccl-all-reduce-bw":        allReduce,
+		"nccl-all-reduce-bw-net":    allReduce,
+		"nccl-all-reduce-bw-nvls":   allReduce,
+		InferenceCheck:              {lastAndAlone, 30 * time.Minute, (*trial).inference, inferenceRights},
+	}
+}
+
+// Options say what to probe, and how.
+type Options struct {
+	Recipe *recipe.Recipe
+	// Checks name the probes to run.
+	Checks []string
+	// Config and Live are the cluster and what it holds now. Config is nil if no probe needs one.
+	Config *rest.Config
+	Live   *snapshot.Snapshot
+
+	Tolerations []corev1.Toleration
+	MaxNodes    int
+	// Timeout replaces each probe's own deadline.
+	Timeout                time.Duration
+	KAIQueue, VolcanoQueue string
+	// Images replaces the images of ImageRoles, and Registry the registry of any other.
+	Images   map[string]string
+	Registry string
+	// PullSecret is a Docker configuration file's content.
+	PullSecret []byte
+	// Templates are the NCCL jobs, by check.
+	Templates map[string]*Template
+
+	Endpoint, Token string
+	Concurrency     int
+
+	// Keep leaves the namespace in place.
+	Keep bool
+	// LogDir, if set, gets every pod's log.
+	LogDir string
+
+	Notef func(format string, args ...any)
+	// Done is called when a probe has ended, one call at a time. It may stop the run.
+	Done func(check string, took time.Duration) (stop bool)
+}
+
+type run struct {
+	Options
+	api       *api
+	namespace *namespace
+	logDir    func() (string, error)
+
+	mu   sync.Mutex
+	seen *snapshot.Probes
+}
+
+// A trial is one probe at work.
+type trial struct {
+	*run
+	check     string
+	selection recipe.NodeSelection
+	attempt   snapshot.Attempt
+	progress  progress
+}
+
+// Run adds to seen what the probes see. A probe that is stopped in mid-course
+// leaves no attempt. Run removes what it created, even once ctx is cancelled.
+func Run(ctx context.Context, o Options, seen *snapshot.Probes) error {
+	r := &run{Options: o, seen: seen, logDir: sync.OnceValues(o.makeLogDir)}
+	if o.Config != nil {
+		var err error
+		if r.api, err = newAPI(o.Config); err != nil {
+			return err
+		}
+	}
+	r.namespace = newNamespace(r)
+	probing, stop := context.WithCancel(ctx)
+	defer stop()
+
+	var all sync.WaitGroup
+	inTurn := func(checks ...string) {
+		for _, check := range checks {
+			r.try(probing, check, stop)
+		}
+	}
+	for _, check := range r.in(anyTime) {
+		all.Go(func() { inTurn(check) })
+	}
+	inTurn(r.in(needsGPUs)...)
+	all.Wait()
+	inTurn(r.in(lastAndAlone)...)
+
+	var interrupted error
+	if ctx.Err() != nil {
+		interrupted = errors.New("interrupted before the probes had ended")
+	}
+	return errors.Join(interrupted, r.namespace.close(context.WithoutCancel(ctx)))
+}
+
+func (r *run) in(l lane) []string {
+	all := probes()
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(check string) bool { return all[check].lane != l })
+}
+
+func (r *run) try(ctx context.Context, check string, stop func()) {
+	if ctx.Err() != nil {
+		return
+	}
+	p, phase, start := probes()[check], phaseOf(r.Recipe, check), time.Now()
+	ofPhase, _ := time.ParseDuration(phase.Timeout)
+	limit := cmp.Or(r.Timeout, ofPhase, p.limit)
+	t := &trial{run: r, check: check, selection: *cmp.Or(phase.NodeSelection, &recipe.NodeSelection{})}
+
+	limited, cancel := context.WithTimeoutCause(ctx, limit, blocked(snapshot.ObstacleDeadline, "it had %s", limit))
+	defer cancel()
+	if err := p.run(t, limited); err != nil {
+		t.attempt.Obstacle, t.attempt.Detail = obstacleOf(err), err.Error()
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	t.record(func(seen *snapshot.Probes) {
+		put(&seen.Attempts, check, t.attempt)
+		if r.Done(check, time.Since(start)) {
+			stop()
+		}
+	})
+	if !r.Keep || t.attempt.Obstacle == "" {
+		t.releaseGPUs(ctx)
+	}
+}
+
+func (t *trial) record(change func(*snapshot.Probes)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change(t.seen)
+}
+
+func (t *trial) notef(format string, args ...any) {
+	t.Notef("%s: %s", t.check, fmt.Sprintf(format, args...))
+}
+
+func put[V any](m *map[string]V, key string, value V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+	(*m)[key] = value
+}
+
+func phaseOf(r *recipe.Recipe, check string) *recipe.Phase {
+	for _, name := range checkname.Phases() {
+		if p := r.Validation.Phase(name); p != nil && slices.Contains(p.Checks, check) {
+			return p
+		}
+	}
+	return &recipe.Phase{}
+}
+
+// setting returns the value of a constraint in a check's phase, or "".
+func setting(r *recipe.Recipe, check, name string) string {
+	for _, c := range phaseOf(r, check).Constraints {
+		if c.Name == name {
+			return c.Value
+		}
+	}
+	return ""
+}
+
+// blockedError ends a probe for a known cause.
+type blockedError struct {
+	obstacle snapshot.Obstacle
+	detail   string
+}
+
+func (e *blockedError) Error() string { return e.detail }
+
+func blocked(obstacle snapshot.Obstacle, format string, args ...any) error {
+	return &blockedError{obstacle, fmt.Sprintf(format, args...)}
+}
+
+func obstacleOf(err error) snapshot.Obstacle {
+	if known, ok := errors.AsType[*blockedError](err); ok {
+		return known.obstacle
+	}
+	switch statusOf(err) {
+	case http.StatusForbidden, http.StatusUnauthorized:
+		return snapshot.ObstacleForbidden
+	case http.StatusNotFound:
+		return snapshot.ObstacleAbsent
+	}
+	return snapshot.ObstacleAPI
+}
+
+// unlessLate drops a deadline's error. It is for a wait on the very thing that
+// is probed, where "it did not happen in time" is the observation.
+func unlessLate(err error) error {
+	if obstacleOf(err) == snapshot.ObstacleDeadline {
+		return nil
+	}
+	return err
+}
+
+// poll asks until it is told true or an error. Unlike a watch, it has no
+// connection that a server or a load balancer could close half-way.
+func poll(ctx context.Context, done func() (bool, error)) error {
+	for pause := 20 * time.Millisecond; ; pause = min(pause*3/2, time.Second) {
+		start := time.Now()
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		// A list that is slow to make is asked for less often.
+		if err := sleep(ctx, max(pause, time.Since(start))); err != nil {
+			return err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,206 @@
+package workload
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// The types that workloads refer to.
+const (
+	volcanoQueues   = "queues.scheduling.volcano.sh"
+	volcanoGroups   = "podgroups.scheduling.volcano.sh"
+	kaiQueues       = "queues.scheduling.run.ai"
+	topologies      = "topologies.kai.scheduler"
+	bindings        = "clustertopologybindings.grove.io"
+	claims          = "persistentvolumeclaims"
+	storageClasses  = "storageclasses.storage.k8s.io"
+	quotas          = "resourcequotas"
+	priorityClasses = "priorityclasses.scheduling.k8s.io"
+	computeDomains  = "computedomains.resource.nvidia.com"
+	deviceClaims    = "resourceclaims.resource.k8s.io"
+	deviceSlices    = "resourceslices.resource.k8s.io"
+)
+
+// support is a type of object that bears on whether a workload starts.
+type support struct {
+	plural, groupKind string
+	namespaced        bool
+	fields            []string
+}
+
+var supports = []support{
+	{volcanoQueues, "Queue.scheduling.volcano.sh", false, []string{"spec.capability", "spec.parent", "status.state", "status.allocated"}},
+	{volcanoGroups, "", true, []string{"spec.queue", "spec.minResources", "status.phase"}},
+	{kaiQueues, "Queue.scheduling.run.ai", false, []string{"spec.parentQueue", "spec.resources", "status.allocated", "status.allocatedNonPreemptible"}},
+	{topologies, "Topology.kai.scheduler", false, []string{"spec.levels"}},
+	{bindings, "ClusterTopologyBinding.grove.io", false, []string{"spec.levels"}},
+	{claims, "PersistentVolumeClaim", true, []string{"spec.accessModes", "spec.storageClassName", "status.phase"}},
+	{storageClasses, "StorageClass.storage.k8s.io", false, []string{"provisioner"}},
+	{quotas, "ResourceQuota", true, []string{"spec.hard", "spec.scopes", "spec.scopeSelector", "status.used"}},
+	{priorityClasses, "PriorityClass.scheduling.k8s.io", false, []string{"value"}},
+	{computeDomains, "ComputeDomain.resource.nvidia.com", true, []string{"spec.channel.resourceClaimTemplate.name"}},
+	{deviceClaims, "", true, []string{"status.allocation.devices.results"}},
+	{deviceSlices, "", false, []string{"spec.driver", "spec.nodeName"}},
+}
+
+func (s support) need() snapshot.Need {
+	return snapshot.Need{Type: s.plural, Fields: s.fields, Unpublished: true}
+}
+
+// Needs returns what a snapshot must hold to answer for any workload. None of it is published.
+func Needs() snapshot.Needs {
+	var needs snapshot.Needs
+	for _, s := range supports {
+		needs.Objects = append(needs.Objects, s.need())
+	}
+	return needs
+}
+
+// Needs adds the running pods' labels where a workload must keep away from some of them.
+func (s *Set) Needs() snapshot.Needs {
+	needs := Needs()
+	for _, w := range s.workloads() {
+		if w.spec != nil && slices.ContainsFunc(w.spec.templates(), func(t *template) bool { return len(t.Spec.Affinity.PodAnti.Required) > 0 }) {
+			needs.Objects = append(needs.Objects, neighbours(w.Metadata.Namespace))
+		}
+	}
+	return needs
+}
+
+func neighbours(namespace string) snapshot.Need {
+	return snapshot.Need{Type: pods, Namespace: namespace, Fields: []string{"metadata.labels", "spec.nodeName", "status.phase"}, Unpublished: true}
+}
+
+// addSupport keeps a file's own queue, claim or the like, in the form that a snapshot has the cluster's.
+func (s *Set) addSupport(path string, h header, root *yaml.Node) error {
+	i := slices.IndexFunc(supports, func(s support) bool { return s.groupKind == h.groupKind() })
+	if i < 0 {
+		return nil
+	}
+	var body map[string]any
+	if err := yamldoc.Decode(path, root, &body); err != nil {
+		return err
+	}
+	delete(body, "status")
+	o := snapshot.Object{Name: h.Metadata.Name, Fields: map[string]string{}}
+	if supports[i].namespaced {
+		o.Namespace = h.Metadata.Namespace
+	}
+	for key, value := range body {
+		flatten(o.Fields, key, value)
+	}
+	for _, list := range []string{"spec.capability", "spec.hard"} {
+		for name, quantity := range below(o, list) {
+			if _, ok := amountOf(name, quantity); !ok {
+				return yamldoc.Errorf(path, h.Kind.line, "%s has %q for %s, which is no quantity; write one such as 4, 500m or 6Gi", list, quantity, name)
+			}
+		}
+	}
+	if s.objects == nil {
+		s.objects = map[string][]snapshot.Object{}
+	}
+	s.objects[supports[i].plural] = append(s.objects[supports[i].plural], o)
+	return nil
+}
+
+func flatten(fields map[string]string, path string, value any) {
+	switch v := value.(type) {
+	case nil:
+	case map[string]any:
+		for key, item := range v {
+			flatten(fields, path+"."+key, item)
+		}
+	case []any:
+		for i, item := range v {
+			flatten(fields, path+"."+strconv.Itoa(i), item)
+		}
+	default:
+		fields[path] = fmt.Sprint(v)
+	}
+}
+
+// below returns an object's fields under a path, by the rest of their paths.
+func below(o snapshot.Object, path string) map[string]string {
+	found := map[string]string{}
+	for key, value := range o.Fields {
+		if rest, ok := strings.CutPrefix(key, path+"."); ok {
+			found[rest] = value
+		}
+	}
+	return found
+}
+
+// Column returns one field of each item of an object's list, in order.
+func Column(o snapshot.Object, list, field string) []string {
+	var values []string
+	for i := 0; ; i++ {
+		value, ok := o.Fields[fmt.Sprintf("%s.%d.%s", list, i, field)]
+		if !ok {
+			return values
+		}
+		values = append(values, value)
+	}
+}
+
+func amountsBelow(o snapshot.Object, path string) snapshot.Resources {
+	out := snapshot.Resources{}
+	for name, quantity := range below(o, path) {
+		out[name], _ = amountOf(name, quantity)
+	}
+	return out
+}
+
+// inventory is the objects of one type as they will be once the files are applied.
+type inventory struct {
+	state   snapshot.State
+	objects []snapshot.Object
+}
+
+func (v *inventory) find(namespace, name string) (snapshot.Object, bool) {
+	i := slices.IndexFunc(v.objects, func(o snapshot.Object) bool { return o.Name == name && o.Namespace == namespace })
+	if i < 0 {
+		return snapshot.Object{}, false
+	}
+	return v.objects[i], true
+}
+
+// complete reports whether an object that is not in the inventory does not exist.
+func (v *inventory) complete() bool {
+	return v.state == snapshot.Listed || v.state == snapshot.NotServed
+}
+
+// inventories lays the files' objects over the cluster's, whose status they keep.
+func (s *Set) inventories(cluster *snapshot.Snapshot) map[string]*inventory {
+	all := map[string]*inventory{}
+	for _, kind := range supports {
+		list := cluster.List(kind.need())
+		v := &inventory{state: list.State, objects: slices.Clone(list.Objects)}
+		index := map[[2]string]int{}
+		for i, o := range v.objects {
+			index[[2]string{o.Namespace, o.Name}] = i
+		}
+		for _, own := range s.objects[kind.plural] {
+			id := [2]string{own.Namespace, own.Name}
+			i, exists := index[id]
+			if !exists {
+				index[id], v.objects = len(v.objects), append(v.objects, own)
+				continue
+			}
+			own.Fields = maps.Clone(own.Fields)
+			for path, value := range below(v.objects[i], "status") {
+				own.Fields["status."+path] = value
+			}
+			v.objects[i] = own
+		}
+		all[kind.plural] = v
+	}
+	return all
+}

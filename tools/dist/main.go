@@ -1,0 +1,101 @@
+// Dist builds aicr's release archives, an SBOM for each, and their checksums.
+// One commit and one Go version give the same bytes on any machine.
+package main
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const versionVariable = "github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo.version"
+
+func main() {
+	out := flag.String("o", "dist", "the folder to write to")
+	version := flag.String("version", "dev", "the version that the binary reports")
+	platforms := flag.String("platforms", "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64", "what to build for")
+	flag.Parse()
+	if err := run(*out, *version, strings.Split(*platforms, ",")); err != nil {
+		fmt.Fprintln(os.Stderr, "dist:", err)
+		os.Exit(1)
+	}
+}
+
+func run(out, version string, platforms []string) error {
+	files := map[string][]byte{}
+	for _, platform := range platforms {
+		fmt.Fprintln(os.Stderr, "building", platform)
+		built, err := release(version, platform)
+		if err != nil {
+			return fmt.Errorf("%s: %w", platform, err)
+		}
+		maps.Copy(files, built)
+	}
+	if err := os.MkdirAll(out, 0o755); err != nil {
+		return err
+	}
+	var checksums []byte
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256(files[name]), name)
+		if err := os.WriteFile(filepath.Join(out, name), files[name], 0o644); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("%s", checksums)
+	return os.WriteFile(filepath.Join(out, "checksums.txt"), checksums, 0o644)
+}
+
+// release returns one platform's archive and SBOM, by file name.
+func release(version, platform string) (map[string][]byte, error) {
+	goos, goarch, _ := strings.Cut(platform, "/")
+	binary, err := build(version, goos, goarch)
+	if err != nil {
+		return nil, err
+	}
+	program, extension, pack := "aicr", ".tar.gz", packTar
+	if goos == "windows" {
+		program, extension, pack = "aicr.exe", ".zip", packZip
+	}
+	members := []member{{program, 0o755, binary}}
+	for _, name := range []string{"LICENSE", "README.md"} {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, member{name, 0o644, text})
+	}
+	archive, err := pack(members)
+	if err != nil {
+		return nil, err
+	}
+	sbom, err := describe(binary, version)
+	if err != nil {
+		return nil, err
+	}
+	stem := fmt.Sprintf("aicr_%s_%s_%s", version, goos, goarch)
+	return map[string][]byte{stem + extension: archive, stem + ".cdx.json": sbom}, nil
+}
+
+func build(version, goos, goarch string) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "aicr-dist-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "aicr")
+	cmd := exec.Command("go", "build", "-ldflags=-s -w -X "+versionVariable+"="+version, "-o", path, "./cmd/aicr")
+	// All that would let the builder's own settings into the binary is fixed.
+	cmd.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "GOAMD64=v1", "GOARM64=v8.0",
+		"CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false", "GOWORK=off")
+	cmd.Stderr = os.Stderr
+	if err := cmd.Run(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
