@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/observe/workload"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -33,7 +33,7 @@ func preflightResults(in input) []Result {
 	if p == nil {
 		return nil
 	}
-	floor, ok := threshold(in.recipe, workload.RayFloor)
+	floor, ok := threshold(in.recipe, scheduling.RayFloor)
 	if !ok {
 		floor = recipe.Constraint{Value: p.RayFloor}
 	}
@@ -62,8 +62,8 @@ func (l ledger) add(limits []snapshot.Limit) {
 		if l[key] == nil {
 			l[key] = snapshot.Resources{}
 		}
-		workload.Add(l[key], limit.Asks, 1)
-		workload.Add(l[key], limit.Grows, 1)
+		scheduling.Add(l[key], limit.Asks, 1)
+		scheduling.Add(l[key], limit.Grows, 1)
 	}
 }
 
@@ -75,24 +75,24 @@ func (s *submission) title() string {
 }
 
 func (s *submission) size() string {
-	return fmt.Sprintf("%s (%s)", plural(int(s.Members), "member"), workload.Describe(s.Resources))
+	return fmt.Sprintf("%s (%s)", plural(int(s.Members), "member"), scheduling.Describe(s.Resources))
 }
 
 // noted starts a part's findings with its notes, and returns those that wait for a cluster.
-func (s *submission) noted(part workload.Part) (f findings, unasked []string) {
+func (s *submission) noted(part scheduling.Part) (f findings, unasked []string) {
 	for _, n := range s.Notes {
-		rule := workload.Explain(n)
-		if rule.Part != part {
+		meaning := scheduling.Explain(n)
+		if meaning.Part != part {
 			continue
 		}
-		switch text := s.at(n.Line) + ": " + rule.Text; rule.Weight {
-		case workload.Fault:
+		switch text := s.at(n.Line) + ": " + meaning.Text; meaning.Weight {
+		case scheduling.Fault:
 			f.failf("%s", text)
-		case workload.Warning:
+		case scheduling.Warning:
 			f.warnf("%s", text)
-		case workload.Unasked:
+		case scheduling.Unasked:
 			unasked = append(unasked, text)
-		case workload.Doubt:
+		case scheduling.Doubt:
 			f.doubtf("%s", text)
 		}
 	}
@@ -101,7 +101,7 @@ func (s *submission) noted(part workload.Part) (f findings, unasked []string) {
 
 // conclude makes a part's result. If nothing is wrong and skipped says why it
 // was not judged, it is not-run.
-func conclude(part workload.Part, f *findings, expected, seen, skipped string) Result {
+func conclude(part scheduling.Part, f *findings, expected, seen, skipped string) Result {
 	const next = "Apply each finding's remedy, and run again."
 	r := f.result(expected, seen, next)
 	switch {
@@ -115,11 +115,11 @@ func conclude(part workload.Part, f *findings, expected, seen, skipped string) R
 }
 
 func (s *submission) judgeManifest(floor recipe.Constraint) Result {
-	f, _ := s.noted(workload.Manifest)
+	f, _ := s.noted(scheduling.Manifest)
 	for _, version := range s.RayVersions {
 		var bound findings
 		if floor.Value == "" {
-			f.doubtf("%s: nothing says which Ray is new enough; add the constraint %s to the recipe", s.at(version.Line), workload.RayFloor)
+			f.doubtf("%s: nothing says which Ray is new enough; add the constraint %s to the recipe", s.at(version.Line), scheduling.RayFloor)
 			break
 		}
 		bound.compare(floor, version.Value, "")
@@ -135,12 +135,12 @@ func (s *submission) judgeManifest(floor recipe.Constraint) Result {
 			f.doubtf("%s: %s", s.at(version.Line), doubt)
 		}
 	}
-	return conclude(workload.Manifest, &f, "nothing in the manifest keeps it from starting as it was meant to",
+	return conclude(scheduling.Manifest, &f, "nothing in the manifest keeps it from starting as it was meant to",
 		fmt.Sprintf("%s: %s for %s", s.title(), s.size(), s.Scheduler), "")
 }
 
 func (s *submission) judgeQueue(held ledger) Result {
-	f, unasked := s.noted(workload.Queue)
+	f, unasked := s.noted(scheduling.Queue)
 	var names []string
 	for _, limit := range s.Limits {
 		name := limit.Kind + " " + limit.Name
@@ -148,7 +148,7 @@ func (s *submission) judgeQueue(held ledger) Result {
 		earlier := held[[2]string{limit.Kind, limit.Name}]
 		for _, resource := range slices.Sorted(maps.Keys(limit.Max)) {
 			asks, most := limit.Asks[resource], limit.Max[resource]
-			amount := func(n int64) string { return workload.Quantity(resource, n) }
+			amount := func(n int64) string { return scheduling.Quantity(resource, n) }
 			lead := fmt.Sprintf("%s: the gang does not fit %s: it asks for %s %s", s.at(limit.Line), name, resource, amount(asks))
 			switch {
 			case asks > most:
@@ -163,7 +163,7 @@ func (s *submission) judgeQueue(held ledger) Result {
 	if s.noCluster {
 		seen += ", if nothing else runs there"
 	}
-	r := conclude(workload.Queue, &f, "the queue exists, and has room for "+s.size(), seen, strings.Join(unasked, "; "))
+	r := conclude(scheduling.Queue, &f, "the queue exists, and has room for "+s.size(), seen, strings.Join(unasked, "; "))
 	if r.Status == Passed && len(s.Limits) == 0 {
 		r.Status, r.Reason, r.Seen = NotApplicable, "no queue or quota is known to hold it", ""
 	}
@@ -171,7 +171,7 @@ func (s *submission) judgeQueue(held ledger) Result {
 }
 
 func (s *submission) judgeNodes() Result {
-	f, _ := s.noted(workload.Nodes)
+	f, _ := s.noted(scheduling.Nodes)
 	expected, pods := "the nodes have room for "+s.size(), int64(0)
 	for _, set := range s.Pods {
 		pods += set.Count
@@ -179,21 +179,21 @@ func (s *submission) judgeNodes() Result {
 	room := s.Room
 	switch {
 	case s.noCluster:
-		return conclude(workload.Nodes, &f, expected, "", "there is no cluster to find room in for "+s.size())
+		return conclude(scheduling.Nodes, &f, expected, "", "there is no cluster to find room in for "+s.size())
 	case room == nil:
 		if len(f.faults)+len(f.doubts) == 0 {
 			f.doubtf("%s: its pods cannot be placed until its manifest is mended; see that result", s.title())
 		}
-		return conclude(workload.Nodes, &f, expected, "", "")
+		return conclude(scheduling.Nodes, &f, expected, "", "")
 	case pods == 0:
-		return Result{Name: string(workload.Nodes), Status: NotApplicable, Reason: s.title() + " asks for no pod"}
+		return Result{Name: string(scheduling.Nodes), Status: NotApplicable, Reason: s.title() + " asks for no pod"}
 	}
 	free, nodes := snapshot.Resources{}, 0
 	for _, group := range room.Groups {
-		workload.Add(free, group.Free, 1)
+		scheduling.Add(free, group.Free, 1)
 		nodes += group.Nodes
 	}
-	offer := fmt.Sprintf("the %s that it may use have free: %s", plural(nodes, "node"), workload.Describe(free))
+	offer := fmt.Sprintf("the %s that it may use have free: %s", plural(nodes, "node"), scheduling.Describe(free))
 	switch {
 	case room.AtMost < pods || s.exceeds(free):
 		s.explainShortage(&f, pods)
@@ -206,14 +206,14 @@ func (s *submission) judgeNodes() Result {
 	if room.Level != "" {
 		seen += ", kept together by " + room.Level
 	}
-	return conclude(workload.Nodes, &f, expected, seen+"; "+offer, "")
+	return conclude(scheduling.Nodes, &f, expected, seen+"; "+offer, "")
 }
 
 // exceeds reports whether the pods together ask for more than is free.
 func (s *submission) exceeds(free snapshot.Resources) bool {
 	total := snapshot.Resources{}
 	for _, set := range s.Pods {
-		workload.Add(total, set.Requests, set.Count)
+		scheduling.Add(total, set.Requests, set.Count)
 	}
 	return slices.ContainsFunc(slices.Collect(maps.Keys(total)), func(name string) bool { return total[name] > free[name] })
 }
@@ -241,7 +241,7 @@ func (s *submission) explainShortage(f *findings, pods int64) {
 		}
 		if set.Slots < set.Count && len(causes) > 0 {
 			f.failf("%s: this template makes %s of %s, and there is room for %d (nodes: %s); ask for less, or select and tolerate more nodes",
-				s.at(set.Line), plural(int(set.Count), "pod"), workload.Describe(set.Requests), set.Slots, strings.Join(causes, ", "))
+				s.at(set.Line), plural(int(set.Count), "pod"), scheduling.Describe(set.Requests), set.Slots, strings.Join(causes, ", "))
 		}
 	}
 }

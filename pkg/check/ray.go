@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/observe/workload"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -23,33 +23,33 @@ func claimNeed() snapshot.Need {
 }
 
 func rayNeeds(r *recipe.Recipe) snapshot.Needs {
-	c := r.Component(workload.RayOperator)
+	c := r.Component(scheduling.RayOperator)
 	if c == nil {
 		return snapshot.Needs{}
 	}
 	needs := healthNeeds(*c)
 	needs.Add(snapshot.Needs{
-		Objects: []snapshot.Need{workload.RayOperatorConfig(c.Namespace), storageClassNeed(), claimNeed()},
-		Words: slices.Concat(workload.SharedProvisioners(), workload.BlockProvisioners(),
+		Objects: []snapshot.Need{scheduling.RayOperatorConfig(c.Namespace), storageClassNeed(), claimNeed()},
+		Words: slices.Concat(scheduling.SharedProvisioners(), scheduling.BlockProvisioners(),
 			[]string{"volcano", "kai-scheduler", "yunikorn", "scheduler-plugins"}),
 	})
 	return needs
 }
 
 func judgeRayOperator(in input) Result {
-	c := in.recipe.Component(workload.RayOperator)
+	c := in.recipe.Component(scheduling.RayOperator)
 	if c == nil {
-		return notApplicable("the recipe does not install " + workload.RayOperator)
+		return notApplicable("the recipe does not install " + scheduling.RayOperator)
 	}
 	var f findings
 	s := in.snapshot
 	f.running(s, *c)
 	f.resources(s, *c)
 	f.newEnough(in, *c, rayOperatorFloor)
-	want := workload.RecipeRayScheduler(c)
+	want := scheduling.RecipeRayScheduler(c)
 	for _, operator := range s.WorkloadsOf(*c) {
-		got, known := workload.RayScheduler(s, operator)
-		config := workload.RayOperatorConfig(c.Namespace)
+		got, known := scheduling.RayScheduler(s, operator)
+		config := scheduling.RayOperatorConfig(c.Namespace)
 		switch {
 		case known && got != want:
 			f.failf("%s: %s has the batch scheduler %s, not %s", c.Name, operator, cmp.Or(got, "none"), cmp.Or(want, "none"))
@@ -69,10 +69,10 @@ func (f *findings) sharedStorage(s *snapshot.Snapshot) string {
 	allBlock := len(classes.Objects) > 0
 	for _, class := range classes.Objects {
 		provisioner := class.Fields["provisioner"]
-		if slices.Contains(workload.SharedProvisioners(), provisioner) {
+		if slices.Contains(scheduling.SharedProvisioners(), provisioner) {
 			return "; " + provisioner + " offers ReadWriteMany"
 		}
-		allBlock = allBlock && slices.Contains(workload.BlockProvisioners(), provisioner)
+		allBlock = allBlock && slices.Contains(scheduling.BlockProvisioners(), provisioner)
 	}
 	if n := s.CountTopology().SharedClaims; n > 0 {
 		return "; ReadWriteMany is bound by " + plural(n, "claim")

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/observe/workload"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -20,7 +20,7 @@ const (
 
 func schedulingChecks() []definition {
 	return []definition{
-		{name: "ray-operator", revision: 1, reads: []string{rayOperatorFloor, workload.RayFloor}, needs: rayNeeds, judge: judgeRayOperator},
+		{name: "ray-operator", revision: 1, reads: []string{rayOperatorFloor, scheduling.RayFloor}, needs: rayNeeds, judge: judgeRayOperator},
 		{name: "mnnvl-topology", revision: 1, reads: []string{kaiFloor}, needs: nvlinkNeeds, judge: judgeNVLink},
 	}
 }
@@ -104,7 +104,7 @@ func (f *findings) cliqueTopology(in input, counted snapshot.Topology) (seen str
 	}
 	var flawed []findings
 	for _, topology := range list.Objects {
-		levels := workload.Column(topology, "spec.levels", "nodeLabel")
+		levels := scheduling.Column(topology, "spec.levels", "nodeLabel")
 		if !slices.Contains(levels, snapshot.LabelClique) {
 			continue
 		}
@@ -159,7 +159,7 @@ func (f *findings) binding(s *snapshot.Snapshot, topology string, levels []strin
 		lead := "ClusterTopologyBinding " + b.Name
 		switch observed := b.Fields["status.observedGeneration"]; {
 		case refersTo != topology:
-		case !slices.Equal(workload.Column(b, "spec.levels", "key"), levels):
+		case !slices.Equal(scheduling.Column(b, "spec.levels", "key"), levels):
 			fault = lead + " has other levels than Topology " + topology
 		case kaiEntry(b, syncStatuses, "inSync", "") != "true":
 			fault = lead + " is not in sync with Topology " + topology
@@ -174,7 +174,7 @@ func (f *findings) binding(s *snapshot.Snapshot, topology string, levels []strin
 
 // kaiEntry returns a field of the item for KAI in one of a binding's lists by scheduler.
 func kaiEntry(binding snapshot.Object, list, field, fallback string) string {
-	if i := slices.Index(workload.Column(binding, list, "schedulerName"), kaiComponent); i >= 0 {
+	if i := slices.Index(scheduling.Column(binding, list, "schedulerName"), kaiComponent); i >= 0 {
 		return binding.Fields[fmt.Sprintf("%s.%d.%s", list, i, field)]
 	}
 	return fallback

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
-	"github.com/aicr-toolkit/aicr/pkg/internal/observe/workload"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -100,7 +100,7 @@ func TestMNNVLTopology(t *testing.T) {
 func onRay(then func(*recorded)) func(*recorded) {
 	return func(c *recorded) {
 		c.runs("h100-eks-ubuntu-training-ray")
-		ray := c.r.Component(workload.RayOperator)
+		ray := c.r.Component(scheduling.RayOperator)
 		c.s.Namespaces[ray.Namespace] = "Active"
 		for _, crd := range ray.Health.CRDs {
 			c.s.APIs[crd] = []string{"v1"}
@@ -120,7 +120,7 @@ func TestRayOperator(t *testing.T) {
 	flags := func(flags map[string]string) func(*recorded) {
 		return onRay(func(c *recorded) { c.workload("hushcorp-ray").Flags = flags })
 	}
-	config := workload.RayOperatorConfig("kuberay-system")
+	config := scheduling.RayOperatorConfig("kuberay-system")
 	fromFile := func(mounted, scheduler string) func(*recorded) {
 		return onRay(func(c *recorded) {
 			w := c.workload("hushcorp-ray")

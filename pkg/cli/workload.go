@@ -9,6 +9,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/workload"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -41,7 +42,7 @@ func (f *workloadFlags) prepare(v *validation, catalog *catalogFlags) error {
 		}
 	}
 	if f.given() && f.set.Empty() {
-		return errors.New("--workload: the files hold no workload; add a " + workload.Kinds)
+		return errors.New("--workload: the files hold no workload; add a " + scheduling.Kinds)
 	}
 	if !f.set.HasRay() {
 		return nil
@@ -71,8 +72,8 @@ func rayLeaf(flags *catalogFlags) (*recipe.Recipe, error) {
 func (f *workloadFlags) needs() snapshot.Needs {
 	needs := f.set.Needs()
 	if f.ray != nil {
-		if operator := f.ray.Component(workload.RayOperator); operator != nil {
-			needs.Objects = append(needs.Objects, workload.RayOperatorConfig(operator.Namespace))
+		if operator := f.ray.Component(scheduling.RayOperator); operator != nil {
+			needs.Objects = append(needs.Objects, scheduling.RayOperatorConfig(operator.Namespace))
 		}
 	}
 	return needs
@@ -80,7 +81,7 @@ func (f *workloadFlags) needs() snapshot.Needs {
 
 func rayFloorOf(r *recipe.Recipe) string {
 	if p := r.Validation.Deployment; p != nil {
-		if i := slices.IndexFunc(p.Constraints, func(c recipe.Constraint) bool { return c.Name == workload.RayFloor }); i >= 0 {
+		if i := slices.IndexFunc(p.Constraints, func(c recipe.Constraint) bool { return c.Name == scheduling.RayFloor }); i >= 0 {
 			return p.Constraints[i].Value
 		}
 	}

@@ -1,6 +1,10 @@
 package workload
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
+)
 
 // bounds proves, by counting, that some of a gang's pods cannot be placed,
 // whatever the scheduler does. Where it finds no shortfall it proves nothing.
@@ -19,11 +23,11 @@ func (b bounds) shortfall(u *unit, n int64, nodes []int) int64 {
 		short := b.inside(u, 1, domain)
 		if least = min(least, short); short == 0 {
 			_, copies := b.count(u, 1, domain)
-			whole = plus(whole, copies)
+			whole = scheduling.Plus(whole, copies)
 		}
 	}
 	if least > 0 {
-		return times(least, n)
+		return scheduling.Times(least, n)
 	}
 	return u.size(max(0, n-whole))
 }
@@ -32,7 +36,7 @@ func (b bounds) shortfall(u *unit, n int64, nodes []int) int64 {
 func (b bounds) inside(u *unit, n int64, nodes []int) int64 {
 	parts := int64(0)
 	for i := range u.parts {
-		parts = plus(parts, b.shortfall(&u.parts[i], times(n, u.parts[i].copies), nodes))
+		parts = scheduling.Plus(parts, b.shortfall(&u.parts[i], scheduling.Times(n, u.parts[i].copies), nodes))
 	}
 	together, _ := b.count(u, n, nodes)
 	return max(parts, together)
@@ -52,13 +56,13 @@ func (b bounds) count(u *unit, n int64, nodes []int) (short, fits int64) {
 			batches = append(batches, batch{set, pods})
 		}
 	})
-	fits = endless
+	fits = scheduling.Endless
 	hold := func(pods, room int64) { short, fits = max(short, pods-room), min(fits, room/pods) }
 	var tried []demand
 	for _, own := range batches {
 		room := int64(0)
 		for _, node := range nodes {
-			room = plus(room, b.free.slots(node, own.set))
+			room = scheduling.Plus(room, b.free.slots(node, own.set))
 		}
 		hold(own.pods, room)
 		for _, d := range own.set.demand {
@@ -78,13 +82,13 @@ func (b bounds) rivals(batches []batch, lot demand, nodes []int) (pods, room int
 	wanted, largest, lots := int64(0), int64(1), int64(0)
 	for _, other := range batches {
 		if each := other.set.amount(lot.name) / lot.amount; each > 0 {
-			sets, pods = append(sets, other.set), plus(pods, other.pods)
-			wanted, largest = plus(wanted, times(each, other.pods)), max(largest, each)
+			sets, pods = append(sets, other.set), scheduling.Plus(pods, other.pods)
+			wanted, largest = scheduling.Plus(wanted, scheduling.Times(each, other.pods)), max(largest, each)
 		}
 	}
 	for _, node := range nodes {
 		if slices.ContainsFunc(sets, func(s *podSet) bool { return b.free.slots(node, s) > 0 }) {
-			lots = plus(lots, b.free[node][lot.column]/lot.amount)
+			lots = scheduling.Plus(lots, b.free[node][lot.column]/lot.amount)
 		}
 	}
 	if wanted > lots {

@@ -4,26 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
-
-// SharedProvisioners make file systems that many nodes can write to.
-func SharedProvisioners() []string {
-	return []string{
-		"efs.csi.aws.com", "fsx.csi.aws.com", "fsx.openzfs.csi.aws.com", "filestore.csi.storage.gke.io",
-		"lustre.csi.storage.gke.io", "parallelstore.csi.storage.gke.io", "file.csi.azure.com", "kubernetes.io/azure-file",
-		"azurelustre.csi.azure.com", "fss.csi.oraclecloud.com", "lustre.csi.oraclecloud.com", "nfs.csi.k8s.io",
-		"k8s-sigs.io/nfs-subdir-external-provisioner", "cephfs.csi.ceph.com", "rook-ceph.cephfs.csi.ceph.com", "csi.weka.io", "csi.vastdata.com",
-	}
-}
-
-// BlockProvisioners make disks whose file system one node mounts at a time.
-func BlockProvisioners() []string {
-	return []string{
-		"ebs.csi.aws.com", "ebs.csi.eks.amazonaws.com", "kubernetes.io/aws-ebs", "pd.csi.storage.gke.io", "kubernetes.io/gce-pd",
-		"disk.csi.azure.com", "kubernetes.io/azure-disk", "blockvolume.csi.oraclecloud.com", "oracle.com/oci",
-	}
-}
 
 // readClaims holds each claim that the pods mount against how many mount it.
 func (g *gang) readClaims() {
@@ -33,7 +16,7 @@ func (g *gang) readClaims() {
 		for _, v := range set.Spec.Volumes {
 			if name := v.Claim.Name; name.value != "" && !own[name.value] {
 				own[name.value] = true
-				mounts[name.value] = plus(mounts[name.value], set.wanted)
+				mounts[name.value] = scheduling.Plus(mounts[name.value], set.wanted)
 				if first[name.value] == 0 {
 					first[name.value] = name.line
 				}
@@ -51,7 +34,7 @@ func (g *gang) readClaim(name string, line int, shared bool) {
 	name = namespace + "/" + name
 	switch {
 	case found:
-	case g.read(claims, Manifest, line).complete():
+	case g.read(claims, scheduling.Manifest, line).complete():
 		g.note("claim-missing", line, "", name)
 		return
 	default:
@@ -70,9 +53,9 @@ func (g *gang) readClaim(name string, line int, shared bool) {
 		return
 	}
 	class, found := g.inventories[storageClasses].find("", className)
-	if !found && g.read(storageClasses, Manifest, line).state == snapshot.Listed {
+	if !found && g.read(storageClasses, scheduling.Manifest, line).state == snapshot.Listed {
 		g.note("claim-class", line, "", name)
-	} else if many && slices.Contains(BlockProvisioners(), class.Fields["provisioner"]) {
+	} else if many && slices.Contains(scheduling.BlockProvisioners(), class.Fields["provisioner"]) {
 		g.note("claim-block", line, "", name)
 	}
 }

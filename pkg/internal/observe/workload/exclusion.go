@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -30,9 +31,9 @@ func (g *gang) readExclusions(set *podSet) map[string]string {
 	for _, gate := range set.Spec.SchedulingGates {
 		unmodelled["schedulingGates"] = gate.Name
 	}
-	for _, rule := range set.Spec.Spread {
-		if rule.WhenUnsatisfiable.value == "DoNotSchedule" {
-			unmodelled["topologySpreadConstraints"] = rule.WhenUnsatisfiable
+	for _, spread := range set.Spec.Spread {
+		if spread.WhenUnsatisfiable.value == "DoNotSchedule" {
+			unmodelled["topologySpreadConstraints"] = spread.WhenUnsatisfiable
 		}
 	}
 	const networkMode = "volcano.sh/network-topology-mode"
@@ -96,9 +97,9 @@ func (g *gang) readDevices(set *podSet, taken map[string]string) {
 		g.note("api-not-served", set.line, computeDomains, "")
 	}
 	const results = "status.allocation.devices.results"
-	for _, claim := range g.read(deviceClaims, Nodes, set.line).objects {
-		if slices.Contains(Column(claim, results, "driver"), "compute-domain.nvidia.com") {
-			for _, pool := range Column(claim, results, "pool") { // the driver names a pool after its node
+	for _, claim := range g.read(deviceClaims, scheduling.Nodes, set.line).objects {
+		if slices.Contains(scheduling.Column(claim, results, "driver"), "compute-domain.nvidia.com") {
+			for _, pool := range scheduling.Column(claim, results, "pool") { // the driver names a pool after its node
 				taken[pool] = "in another ComputeDomain"
 			}
 		}
@@ -145,7 +146,7 @@ func (g *gang) readKAIRefusals(set *podSet, taken map[string]string) {
 	if set.requests[gpu] == 0 {
 		return
 	}
-	for _, slice := range g.read(deviceSlices, Nodes, set.line).objects {
+	for _, slice := range g.read(deviceSlices, scheduling.Nodes, set.line).objects {
 		if strings.Contains(slice.Fields["spec.driver"], "gpu") {
 			taken[slice.Fields["spec.nodeName"]] = "with GPUs offered by DRA, where KAI gives out no nvidia.com/gpu"
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -62,7 +63,7 @@ func (f *fleet) capacity(lessUsed bool) capacity {
 	for i, n := range f.nodes {
 		c[i] = make([]int64, len(f.resources))
 		for column, name := range f.resources {
-			if c[i][column] = min(max(0, n.Allocatable[name]), endless); lessUsed {
+			if c[i][column] = min(max(0, n.Allocatable[name]), scheduling.Endless); lessUsed {
 				c[i][column] = max(0, c[i][column]-max(0, n.Used[name]))
 			}
 		}
@@ -95,7 +96,7 @@ func (f *fleet) everyNode() []int {
 
 // room is how many times a node holds a demand.
 func (c capacity) room(node int, wants []demand) int64 {
-	n := int64(endless)
+	n := int64(scheduling.Endless)
 	for _, d := range wants {
 		n = min(n, c[node][d.column]/d.amount)
 	}

@@ -3,6 +3,8 @@ package workload
 import (
 	"cmp"
 	"slices"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 )
 
 type podCliqueSet struct {
@@ -135,7 +137,7 @@ func (g *gang) addClique(c *clique, scope groveScope) unit {
 func (g *gang) enter(outer groveScope, replicas int64, u *unit, c groveConstraint, annotations map[string]text) groveScope {
 	inner := groveScope{
 		topology: cmp.Or(outer.topology, c.Topology), within: outer.within,
-		mnnvl: cmp.Or(annotations["grove.io/mnnvl-group"].value, outer.mnnvl), wanted: times(outer.wanted, replicas),
+		mnnvl: cmp.Or(annotations["grove.io/mnnvl-group"].value, outer.mnnvl), wanted: scheduling.Times(outer.wanted, replicas),
 	}
 	if c.Topology.line != 0 && c.Topology.value != inner.topology.value {
 		g.note("two-topologies", c.Topology.line, "", c.Topology.value)

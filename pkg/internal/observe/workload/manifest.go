@@ -64,20 +64,20 @@ type template struct {
 }
 
 type podSpec struct {
-	Containers        []container       `yaml:"containers"`
-	InitContainers    []container       `yaml:"initContainers"`
-	Resources         requirements      `yaml:"resources"`
-	SchedulerName     text              `yaml:"schedulerName"`
-	PriorityClassName text              `yaml:"priorityClassName"`
-	NodeName          string            `yaml:"nodeName"`
-	NodeSelector      map[string]text   `yaml:"nodeSelector"`
-	Tolerations       []toleration      `yaml:"tolerations"`
-	Affinity          affinity          `yaml:"affinity"`
-	Spread            []spreadRule      `yaml:"topologySpreadConstraints"`
-	SchedulingGates   []named           `yaml:"schedulingGates"`
-	ResourceClaims    []deviceReference `yaml:"resourceClaims"`
-	HostNetwork       bool              `yaml:"hostNetwork"`
-	Volumes           []volume          `yaml:"volumes"`
+	Containers        []container        `yaml:"containers"`
+	InitContainers    []container        `yaml:"initContainers"`
+	Resources         requirements       `yaml:"resources"`
+	SchedulerName     text               `yaml:"schedulerName"`
+	PriorityClassName text               `yaml:"priorityClassName"`
+	NodeName          string             `yaml:"nodeName"`
+	NodeSelector      map[string]text    `yaml:"nodeSelector"`
+	Tolerations       []toleration       `yaml:"tolerations"`
+	Affinity          affinity           `yaml:"affinity"`
+	Spread            []spreadConstraint `yaml:"topologySpreadConstraints"`
+	SchedulingGates   []named            `yaml:"schedulingGates"`
+	ResourceClaims    []deviceReference  `yaml:"resourceClaims"`
+	HostNetwork       bool               `yaml:"hostNetwork"`
+	Volumes           []volume           `yaml:"volumes"`
 }
 
 type named struct {
@@ -150,7 +150,7 @@ type podTerm struct {
 	MismatchLabelKeys []string  `yaml:"mismatchLabelKeys"`
 }
 
-type spreadRule struct {
+type spreadConstraint struct {
 	WhenUnsatisfiable text `yaml:"whenUnsatisfiable"`
 }
 

@@ -113,8 +113,8 @@ func (g *gang) readMetadata() {
 }
 
 // misplaced notes a key that is in the wrong place, unless the right one says the same.
-func (g *gang) misplaced(rule, key string, wrong, right text) {
+func (g *gang) misplaced(note, key string, wrong, right text) {
 	if wrong.line != 0 && wrong.value != right.value {
-		g.note(rule, wrong.line, key, "")
+		g.note(note, wrong.line, key, "")
 	}
 }

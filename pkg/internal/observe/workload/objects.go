@@ -138,18 +138,6 @@ func below(o snapshot.Object, path string) map[string]string {
 	return found
 }
 
-// Column returns one field of each item of an object's list, in order.
-func Column(o snapshot.Object, list, field string) []string {
-	var values []string
-	for i := 0; ; i++ {
-		value, ok := o.Fields[fmt.Sprintf("%s.%d.%s", list, i, field)]
-		if !ok {
-			return values
-		}
-		values = append(values, value)
-	}
-}
-
 func amountsBelow(o snapshot.Object, path string) snapshot.Resources {
 	out := snapshot.Resources{}
 	for name, quantity := range below(o, path) {

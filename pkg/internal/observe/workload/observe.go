@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -71,13 +72,13 @@ func (u *unit) each(n int64, visit func(*podSet, int64)) {
 		visit(u.set, n)
 	}
 	for _, part := range u.parts {
-		part.each(times(n, part.copies), visit)
+		part.each(scheduling.Times(n, part.copies), visit)
 	}
 }
 
 // size is the number of pods in n copies of what u holds.
 func (u *unit) size(n int64) (total int64) {
-	u.each(n, func(_ *podSet, pods int64) { total = plus(total, pods) })
+	u.each(n, func(_ *podSet, pods int64) { total = scheduling.Plus(total, pods) })
 	return total
 }
 
@@ -105,7 +106,7 @@ func (v *survey) observe(w *workload) snapshot.Gang {
 	return g.finished()
 }
 
-// maxNotes bounds the notes of one rule on one workload.
+// maxNotes bounds the notes of one name on one workload.
 const maxNotes = 20
 
 // finished returns the record, with the notes in the order of their lines.
@@ -127,7 +128,7 @@ func (g *gang) count() {
 	more := int64(0)
 	for _, set := range g.sets {
 		g.record.Pods = append(g.record.Pods, snapshot.PodSet{Line: set.line, Count: set.count, Requests: set.requests})
-		more = plus(more, set.extra())
+		more = scheduling.Plus(more, set.extra())
 	}
 	if more > 0 {
 		g.note("beyond-gang", 0, strconv.FormatInt(more, 10), "")
@@ -135,19 +136,19 @@ func (g *gang) count() {
 	if g.record.Resources == nil {
 		g.record.Members, g.record.Resources = g.root.size(g.root.copies), snapshot.Resources{}
 		for _, set := range g.sets {
-			Add(g.record.Resources, set.requests, set.count)
+			scheduling.Add(g.record.Resources, set.requests, set.count)
 		}
 	}
 }
 
 // note records a finding at a line or, for line 0, at the workload. The term is
 // published as it is, so it must not be the user's text.
-func (g *gang) note(rule string, line int, term, value string) {
-	g.noted[snapshot.Note{Rule: rule, Line: cmp.Or(line, g.record.Line), Term: term, Value: value}] = true
+func (g *gang) note(name string, line int, term, value string) {
+	g.noted[snapshot.Note{Rule: name, Line: cmp.Or(line, g.record.Line), Term: term, Value: value}] = true
 }
 
 // read returns the objects of a type, and notes it if a cluster's were not to be had.
-func (g *gang) read(plural string, part Part, line int) *inventory {
+func (g *gang) read(plural string, part scheduling.Part, line int) *inventory {
 	v := g.inventories[plural]
 	if !v.complete() && !g.offline {
 		g.note(string(part)+"-unread", line, plural, "")

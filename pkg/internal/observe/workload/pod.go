@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -96,7 +97,7 @@ func (g *gang) readResources(r requirements) {
 			case markdownLink.MatchString(name): // noted with the other keys
 			case !device && !builtinResource.MatchString(name):
 				g.note("resource-name", quantity.line, "", name)
-			case !ok || device && thousandths%1000 != 0 && thousandths != endless:
+			case !ok || device && thousandths%1000 != 0 && thousandths != scheduling.Endless:
 				g.note("resource-quantity", quantity.line, "", quantity.value)
 				g.unplaceable = true
 			}

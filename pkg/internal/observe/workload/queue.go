@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -15,7 +16,7 @@ func (g *gang) readLimits() {
 	for _, set := range g.sets {
 		class := set.Spec.PriorityClassName
 		if _, found := g.inventories[priorityClasses].find("", class.value); class.value != "" && !found &&
-			g.read(priorityClasses, Manifest, class.line).complete() {
+			g.read(priorityClasses, scheduling.Manifest, class.line).complete() {
 			g.note("priority-missing", class.line, "", class.value)
 		}
 	}
@@ -41,8 +42,8 @@ func (g *gang) readLimits() {
 func (g *gang) addLimit(kind, name string, line int, most, used snapshot.Resources, size func(*podSet) snapshot.Resources) *snapshot.Limit {
 	l := snapshot.Limit{Kind: kind, Name: name, Line: cmp.Or(line, g.record.Line), Max: most, Used: used, Asks: snapshot.Resources{}, Grows: snapshot.Resources{}}
 	for _, set := range g.sets {
-		Add(l.Asks, size(set), set.count)
-		Add(l.Grows, size(set), set.extra())
+		scheduling.Add(l.Asks, size(set), set.count)
+		scheduling.Add(l.Grows, size(set), set.extra())
 	}
 	for _, list := range []snapshot.Resources{l.Used, l.Asks, l.Grows} {
 		maps.DeleteFunc(list, func(name string, amount int64) bool { _, capped := most[name]; return !capped || amount == 0 })
@@ -59,7 +60,7 @@ func (s *podSet) withPod() snapshot.Resources {
 
 // lineage returns the workload's queue and its ancestors, as far as they are found.
 func (g *gang) lineage(plural, scheduler, name, parentField string) []snapshot.Object {
-	queues := g.read(plural, Queue, g.queue.line)
+	queues := g.read(plural, scheduling.Queue, g.queue.line)
 	if queues.state == snapshot.NotServed {
 		g.note("queue-no-api", g.queue.line, plural, "")
 	}
@@ -95,9 +96,9 @@ func (g *gang) readVolcanoQueues() {
 		most, used := amountsBelow(queue, "spec.capability"), amountsBelow(queue, "status.allocated")
 		if len(most) > 0 {
 			// A group that was admitted holds its room before any of its pods is bound.
-			for _, group := range g.read(volcanoGroups, Queue, g.queue.line).objects {
+			for _, group := range g.read(volcanoGroups, scheduling.Queue, g.queue.line).objects {
 				if group.Fields["spec.queue"] == queue.Name && group.Fields["status.phase"] == "Inqueue" {
-					Add(used, amountsBelow(group, "spec.minResources"), 1)
+					scheduling.Add(used, amountsBelow(group, "spec.minResources"), 1)
 				}
 			}
 		}
@@ -129,7 +130,7 @@ func kaiAmounts(queue snapshot.Object, field string) snapshot.Resources {
 		unit float64
 	}{"gpu": {gpu, 1}, "cpu": {cpu, 1}, "memory": {memory, 1e6}} {
 		if n, _ := strconv.ParseFloat(queue.Fields["spec.resources."+key+"."+field], 64); n >= 0 {
-			out[of.name] = int64(min(n*of.unit, endless))
+			out[of.name] = int64(min(n*of.unit, scheduling.Endless))
 		}
 	}
 	return out
@@ -150,7 +151,7 @@ func (g *gang) preemptible() bool {
 	if class == "" {
 		return true
 	}
-	classes := g.read(priorityClasses, Queue, 0)
+	classes := g.read(priorityClasses, scheduling.Queue, 0)
 	found, ok := classes.find("", class)
 	if !ok && !classes.complete() {
 		return class != "build" && class != "inference" // as KAI's chart makes them
@@ -161,7 +162,7 @@ func (g *gang) preemptible() bool {
 
 // readQuotas records the namespace's ResourceQuotas, but not those for a scope.
 func (g *gang) readQuotas() {
-	for _, quota := range g.read(quotas, Queue, 0).objects {
+	for _, quota := range g.read(quotas, scheduling.Queue, 0).objects {
 		if quota.Namespace != g.Metadata.Namespace || len(below(quota, "spec.scopes"))+len(below(quota, "spec.scopeSelector")) > 0 {
 			continue
 		}

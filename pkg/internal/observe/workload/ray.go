@@ -9,6 +9,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraint"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -65,7 +66,7 @@ func (w *rayGroup) sizes(autoscaling bool, scheduler string) (members, paid, wan
 		members, paid = wanted, w.Replicas.value
 	}
 	hosts := w.Hosts.or(1)
-	return times(members, hosts), times(paid, hosts), times(wanted, hosts)
+	return scheduling.Times(members, hosts), scheduling.Times(paid, hosts), scheduling.Times(wanted, hosts)
 }
 
 func (c *rayCluster) plan(g *gang) {
@@ -80,16 +81,16 @@ func (c *rayCluster) plan(g *gang) {
 		if c.Autoscaler.Resources != nil {
 			sidecar = c.Autoscaler.Resources.requests()
 		}
-		Add(head.requests, sidecar, 1)
+		scheduling.Add(head.requests, sidecar, 1)
 	}
 	for i := range c.Workers {
 		w := &c.Workers[i]
-		if w.MinReplicas.value > w.MaxReplicas.or(endless) {
+		if w.MinReplicas.value > w.MaxReplicas.or(scheduling.Endless) {
 			g.note("ray-replicas", w.MinReplicas.line, "", "")
 		}
 		members, paid, wanted := w.sizes(c.Autoscaling, g.record.Scheduler)
-		g.record.Members = plus(g.record.Members, members)
-		Add(g.record.Resources, w.Template.Spec.containerRequests(), paid)
+		g.record.Members = scheduling.Plus(g.record.Members, members)
+		scheduling.Add(g.record.Resources, w.Template.Spec.containerRequests(), paid)
 		g.addRayPods(&w.Template, "worker", w.Name, members, wanted)
 	}
 	if known && g.record.Scheduler == defaultScheduler && g.record.Members > 1 {
@@ -234,7 +235,7 @@ func (j *rayJob) addSubmitter(g *gang, mode string) {
 	requests := snapshot.Resources{cpu: 500, memory: 200 << 20}
 	switch {
 	case mode == "SidecarMode":
-		Add(g.sets[0].requests, requests, 1)
+		scheduling.Add(g.sets[0].requests, requests, 1)
 	case mode != "K8sJobMode":
 		return
 	case j.Submitter != nil:
@@ -246,5 +247,5 @@ func (j *rayJob) addSubmitter(g *gang, mode string) {
 		set := &podSet{template: &template{}, line: g.record.Line, requests: requests, wanted: 1, placing: placing{helper: true}}
 		g.sets, g.root.parts = append(g.sets, set), append(g.root.parts, unit{copies: 1, set: set})
 	}
-	Add(g.record.Resources, requests, 1)
+	scheduling.Add(g.record.Resources, requests, 1)
 }

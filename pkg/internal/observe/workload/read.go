@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -80,9 +81,6 @@ func newSpec(groupKind string) (spec, string) {
 	return nil, ""
 }
 
-// Kinds names the kinds of workload that are understood.
-const Kinds = "RayCluster, RayJob, Job, StatefulSet, Deployment or PodCliqueSet"
-
 // Add reads the documents of one file.
 func (s *Set) Add(path string, data []byte) error {
 	roots, err := yamldoc.ParseAll(path, data)
@@ -90,7 +88,7 @@ func (s *Set) Add(path string, data []byte) error {
 		return blameLink(path, data, err)
 	}
 	if len(roots) == 0 {
-		return yamldoc.Errorf(path, 0, "the file is empty; give one that holds a %s", Kinds)
+		return yamldoc.Errorf(path, 0, "the file is empty; give one that holds a %s", scheduling.Kinds)
 	}
 	s.files = append(s.files, file{path: path, digest: fmt.Sprintf("sha256:%x", sha256.Sum256(data))})
 	return s.addAll(&s.files[len(s.files)-1], roots)

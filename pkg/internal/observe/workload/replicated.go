@@ -1,6 +1,10 @@
 package workload
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
+)
 
 // replicated is a Job, a StatefulSet or a Deployment.
 type replicated struct {
@@ -18,7 +22,7 @@ func (r *replicated) plan(g *gang) {
 	g.setScheduler("", defaultScheduler)
 	wanted := r.Replicas.or(1)
 	if g.Kind.value == "Job" {
-		wanted = min(r.Parallelism.or(1), r.Completions.or(endless))
+		wanted = min(r.Parallelism.or(1), r.Completions.or(scheduling.Endless))
 	}
 	if r.Suspend {
 		g.note("suspended", 0, "", "")

@@ -1,17 +1,13 @@
 package workload
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
-	"math"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -21,28 +17,6 @@ const (
 	pods   = "pods"
 	gpu    = "nvidia.com/gpu"
 )
-
-// endless is where amounts stop growing, so that no sum of a few overflows.
-const endless = math.MaxInt64 / 8
-
-// times multiplies two amounts that are not negative.
-func times(a, b int64) int64 {
-	if b != 0 && a > endless/b {
-		return endless
-	}
-	return a * b
-}
-
-func plus(a, b int64) int64 { return min(a+b, endless) }
-
-// Add puts n times more into total.
-func Add(total, more snapshot.Resources, n int64) {
-	for name, amount := range more {
-		if amount = times(amount, n); amount > 0 {
-			total[name] = plus(total[name], amount)
-		}
-	}
-}
 
 // raise makes each amount of total at least that of floor.
 func raise(total, floor snapshot.Resources) {
@@ -65,8 +39,8 @@ func amountOf(name, quantity string) (int64, bool) {
 	switch {
 	case err != nil:
 		return 0, false
-	case q.CmpInt64(endless/1000) > 0:
-		return endless, true
+	case q.CmpInt64(scheduling.Endless/1000) > 0:
+		return scheduling.Endless, true
 	case strings.TrimPrefix(name, "limits.") == cpu:
 		return q.MilliValue(), true
 	}
@@ -97,7 +71,7 @@ func (r requirements) limits() snapshot.Resources { return amounts(r.Limits) }
 func (p *podSpec) containerRequests() snapshot.Resources {
 	total := snapshot.Resources{}
 	for _, c := range p.Containers {
-		Add(total, c.Resources.requests(), 1)
+		scheduling.Add(total, c.Resources.requests(), 1)
 	}
 	return total
 }
@@ -108,37 +82,15 @@ func (p *podSpec) size(of func(requirements) snapshot.Resources) snapshot.Resour
 	running, peak := snapshot.Resources{}, of(p.Resources)
 	for _, c := range p.InitContainers {
 		step := of(c.Resources)
-		Add(step, running, 1)
+		scheduling.Add(step, running, 1)
 		if raise(peak, step); c.RestartPolicy == "Always" {
 			running = step
 		}
 	}
 	for _, c := range p.Containers {
-		Add(running, of(c.Resources), 1)
+		scheduling.Add(running, of(c.Resources), 1)
 	}
 	raise(running, peak)
 	maps.DeleteFunc(running, func(_ string, amount int64) bool { return amount == 0 })
 	return running
-}
-
-// Quantity writes an amount of a resource as Kubernetes would.
-func Quantity(name string, amount int64) string {
-	switch name = strings.TrimPrefix(name, "limits."); {
-	case name == cpu:
-		return resource.NewMilliQuantity(amount, resource.DecimalSI).String()
-	case name != memory && name != "ephemeral-storage" && !strings.HasPrefix(name, "hugepages-"):
-		return strconv.FormatInt(amount, 10)
-	}
-	return slices.MinFunc([]string{
-		resource.NewQuantity(amount, resource.BinarySI).String(), resource.NewQuantity(amount, resource.DecimalSI).String(),
-	}, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-}
-
-// Describe lists amounts: "cpu 3500m, memory 4296Mi".
-func Describe(r snapshot.Resources) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(r)) {
-		parts = append(parts, fmt.Sprintf("%s %s", name, Quantity(name, r[name])))
-	}
-	return cmp.Or(strings.Join(parts, ", "), "no resources")
 }

@@ -3,6 +3,7 @@ package workload
 import (
 	"slices"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -62,7 +63,7 @@ func (g *gang) walk(u *unit, levels []string, room *snapshot.Room) {
 	record.Barred, record.Short = g.admit(set, levels), snapshot.Resources{}
 	free := g.fleet.trials[0].free
 	for node := range g.fleet.nodes {
-		record.Slots = plus(record.Slots, free.slots(node, set))
+		record.Slots = scheduling.Plus(record.Slots, free.slots(node, set))
 		for _, d := range set.demand {
 			if set.access[node] != barred && free[node][d.column] < d.amount {
 				record.Short[d.name]++
@@ -89,7 +90,7 @@ func (g *gang) freeByGroup() []snapshot.GroupRoom {
 		group := &groups[len(groups)-1]
 		group.Nodes++
 		for _, d := range wants {
-			group.Free[d.name] = plus(group.Free[d.name], g.fleet.trials[0].free[i][d.column])
+			group.Free[d.name] = scheduling.Plus(group.Free[d.name], g.fleet.trials[0].free[i][d.column])
 		}
 	}
 	return groups

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -133,7 +134,7 @@ func TestRoom(t *testing.T) {
 		}
 		g := observe(t, c.Snapshot, tt.text)[0]
 		assert.Equal(t, tt.want, answer(g), name)
-		assert.False(t, slices.ContainsFunc(g.Notes, func(n snapshot.Note) bool { return rules[n.Rule].Weight != Warning }), "%s: %v", name, g.Notes)
+		assert.False(t, slices.ContainsFunc(g.Notes, func(n snapshot.Note) bool { return scheduling.Explain(n).Weight != scheduling.Warning }), "%s: %v", name, g.Notes)
 	}
 }
 

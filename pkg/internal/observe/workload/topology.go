@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 )
 
 // placement is a constraint on where a unit's pods go.
@@ -40,13 +42,13 @@ func (g *gang) resolve(plural string, name, required, preferred text) placement 
 	}
 	topology, found := g.inventories[plural].find("", name.value)
 	if !found {
-		if g.read(plural, Nodes, name.line).complete() {
+		if g.read(plural, scheduling.Nodes, name.line).complete() {
 			g.note("topology-missing", name.line, kind, name.value)
 		}
 		g.unplaceable = true
 		return placement{}
 	}
-	levels := Column(topology, "spec.levels", label)
+	levels := scheduling.Column(topology, "spec.levels", label)
 	depth := func(level text) int {
 		for i := range levels {
 			if level.value != "" && slices.ContainsFunc(aliases, func(field string) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -89,7 +90,7 @@ func (t *trial) convincing(u *unit, domain []int) bool {
 	u.each(1, func(set *podSet, pods int64) {
 		if pods > 0 {
 			raise(largest, set.withPod())
-			withGPUs = plus(withGPUs, pods*min(1, set.requests[gpu]))
+			withGPUs = scheduling.Plus(withGPUs, pods*min(1, set.requests[gpu]))
 		}
 	})
 	if withGPUs > 0 && withGPUs < u.size(1) {
@@ -98,7 +99,7 @@ func (t *trial) convincing(u *unit, domain []int) bool {
 	wants, room := t.demandOf(largest), int64(0)
 	for _, node := range domain {
 		if !slices.ContainsFunc(u.within.levels, func(key string) bool { _, ok := t.nodes[node].label(key); return !ok }) {
-			room = plus(room, t.free.room(node, wants))
+			room = scheduling.Plus(room, t.free.room(node, wants))
 		}
 	}
 	return room >= u.size(1)
@@ -114,7 +115,7 @@ func (t *trial) fill(u *unit, n int64, nodes []int) bool {
 	if t.smallFirst {
 		slices.Reverse(parts)
 	}
-	return !slices.ContainsFunc(parts, func(part unit) bool { return !t.place(&part, times(n, part.copies), nodes) })
+	return !slices.ContainsFunc(parts, func(part unit) bool { return !t.place(&part, scheduling.Times(n, part.copies), nodes) })
 }
 
 // weight orders units by their largest pods.

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 	"github.com/aicr-toolkit/aicr/tools/testenv"
 )
@@ -228,7 +229,7 @@ func TestKubeRaysOwnSample(t *testing.T) {
 	require.NoError(t, err)
 	g := observe(t, nil, string(data))[0]
 	assert.EqualValues(t, 3, g.Members)
-	assert.Equal(t, "cpu 3500m, memory 4296Mi", Describe(g.Resources))
+	assert.Equal(t, "cpu 3500m, memory 4296Mi", scheduling.Describe(g.Resources))
 }
 
 func FuzzObserve(f *testing.F) {
@@ -247,7 +248,7 @@ func FuzzObserve(f *testing.F) {
 			assert.GreaterOrEqual(t, g.Members, int64(0))
 			assert.False(t, slices.ContainsFunc(slices.Collect(maps.Values(g.Resources)), func(n int64) bool { return n < 0 }))
 			for _, n := range g.Notes {
-				assert.Contains(t, rules, n.Rule)
+				assert.Contains(t, scheduling.NoteNames(), n.Rule)
 				assert.Positive(t, n.Line)
 			}
 			if g.Room != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -23,9 +24,9 @@ const (
 	inJob = "completionMode: Indexed"
 )
 
-// A ruleCase breaks an example or its cluster, and expects a note at the first line that has the text at.
-type ruleCase struct {
-	rule, example, at string
+// A noteCase breaks an example or its cluster, and expects a note at the first line that has the text at.
+type noteCase struct {
+	note, example, at string
 	edits             []string
 	cluster           func(testCluster)
 }
@@ -44,12 +45,12 @@ func forbid(list string) func(testCluster) {
 	return func(c testCluster) { c.state(list, snapshot.Forbidden) }
 }
 
-func manifestCases() []ruleCase {
+func manifestCases() []noteCase {
 	onVolcano := swap("schedulerName: kai-scheduler", "schedulerName: volcano")
 	worker := func(fields string) []string {
 		return swap("spec: *trainer", "spec: {containers: [{name: w, image: 'w:1', "+fields+"}]}")
 	}
-	return []ruleCase{
+	return []noteCase{
 		{"unknown-kind", job, "kind: Job", swap("batch/v1", "batch.volcano.sh/v1alpha1"), nil},
 		{"api-not-served", training, "kind: RayCluster", nil, func(c testCluster) { clear(c.APIs) }},
 		{"bad-name", job, "kind: Job", swap("name: pretrain", "name: Pre_train"), nil},
@@ -74,7 +75,7 @@ func manifestCases() []ruleCase {
 		{"belongs-in-label", job, "/queue", swap("  labels:\n", "", "  annotations:\n", "", "    kai", "  annotations:\n    kai"), nil},
 		{"other-scheduler", job, "topology: nvlink", swap("      schedulerName: kai-scheduler\n", ""), nil},
 		{"other-operator", training, "volcano.sh/queue-name", nil, func(c testCluster) {
-			c.Workloads = []snapshot.Workload{{Kind: "Deployment", Labels: map[string]string{"app.kubernetes.io/name": RayOperator}}}
+			c.Workloads = []snapshot.Workload{{Kind: "Deployment", Labels: map[string]string{"app.kubernetes.io/name": scheduling.RayOperator}}}
 		}},
 		{"mixed-schedulers", serving, "schedulerName", swap("            tolerations:", "            schedulerName: volcano\n            tolerations:"), nil},
 		{"ray-queue-label", training, "scheduling.volcano", swap("labels:\n    volcano.sh", "annotations:\n    scheduling.volcano.sh"), nil},
@@ -97,7 +98,7 @@ func manifestCases() []ruleCase {
 		{"ray-old-token", training, "mode: token", swap("2.55.1", "2.51.0"), nil},
 		{"ray-config-unread", training, "kind: RayCluster", nil, func(c testCluster) {
 			c.Workloads = []snapshot.Workload{{
-				Kind: "Deployment", Namespace: "ray", Labels: map[string]string{"app.kubernetes.io/name": RayOperator}, Flags: map[string]string{"config": "c"},
+				Kind: "Deployment", Namespace: "ray", Labels: map[string]string{"app.kubernetes.io/name": scheduling.RayOperator}, Flags: map[string]string{"config": "c"},
 			}}
 		}},
 		{"interface-differs", training, "name: w,", worker("env: [{name: NCCL_SOCKET_IFNAME, value: eth}]"), nil},
@@ -123,8 +124,8 @@ func manifestCases() []ruleCase {
 	}
 }
 
-func clusterCases() []ruleCase {
-	return []ruleCase{
+func clusterCases() []noteCase {
+	return []noteCase{
 		{"queue-missing", job, "/queue", swap("default-queue", "other"), nil},
 		{"queue-missing", job, "/queue", nil, func(c testCluster) { c.put(kaiQueues, "default-queue", "spec.parentQueue=gone") }},
 		{"queue-closed", training, "queue-name", nil, func(c testCluster) { c.put(volcanoQueues, "default", "status.state=Closed") }},
@@ -156,28 +157,28 @@ func clusterCases() []ruleCase {
 	}
 }
 
-func TestEachRuleNotesItsLine(t *testing.T) {
+func TestEachNoteIsAtItsLine(t *testing.T) {
 	tested := map[string]bool{}
 	for _, tt := range slices.Concat(manifestCases(), clusterCases()) {
-		tested[tt.rule] = true
-		t.Run(tt.rule, func(t *testing.T) {
+		tested[tt.note] = true
+		t.Run(tt.note, func(t *testing.T) {
 			text, c := edit(t, example(t, tt.example), tt.edits...), newCluster(2, 2)
 			if tt.cluster != nil {
 				tt.cluster(c)
 			}
-			if strings.HasSuffix(tt.rule, "-unseen") {
+			if strings.HasSuffix(tt.note, "-unseen") {
 				c.Snapshot = nil
 			}
 			line := 1 + slices.IndexFunc(strings.Split(text, "\n"), func(line string) bool { return strings.Contains(line, tt.at) })
 			notes := observe(t, c.Snapshot, text)[0].Notes
-			i := slices.IndexFunc(notes, func(n snapshot.Note) bool { return n.Rule == tt.rule && n.Line == line })
+			i := slices.IndexFunc(notes, func(n snapshot.Note) bool { return n.Rule == tt.note && n.Line == line })
 			require.GreaterOrEqual(t, i, 0, "at line %d, among %v", line, notes)
-			assert.Regexp(t, `^[^ ].*; .`, Explain(notes[i]).Text, "a finding and a remedy")
-			assert.NotContains(t, Explain(notes[i]).Text, "  ", "a word is missing")
+			assert.Regexp(t, `^[^ ].*; .`, scheduling.Explain(notes[i]).Text, "a finding and a remedy")
+			assert.NotContains(t, scheduling.Explain(notes[i]).Text, "  ", "a word is missing")
 		})
 	}
-	for rule := range rules {
-		assert.True(t, tested[rule], "no case for %s", rule)
+	for _, name := range scheduling.NoteNames() {
+		assert.True(t, tested[name], "no case for %s", name)
 	}
 }
 

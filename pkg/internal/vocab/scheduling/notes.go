@@ -1,10 +1,17 @@
-package workload
+// Package scheduling has what the reader of workloads and their judge share:
+// what a note means, amounts of resources, and facts about KubeRay and storage.
+package scheduling
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
+
+// Kinds names the kinds of workload that are understood.
+const Kinds = "RayCluster, RayJob, Job, StatefulSet, Deployment or PodCliqueSet"
 
 // Part is one of the three questions that are asked of a workload.
 type Part string
@@ -27,29 +34,32 @@ const (
 	Unasked               // it takes a cluster to tell, and there was none
 )
 
-// Rule says what a note means.
-type Rule struct {
+// Meaning says what a note means.
+type Meaning struct {
 	Part   Part
 	Weight Weight
 	// Text is the finding and, after a semicolon, the remedy.
 	Text string
 }
 
-// Explain returns a note's rule, with the note's words in its text.
-func Explain(n snapshot.Note) Rule {
-	r, ok := rules[n.Rule]
+// Explain returns a note's meaning, with the note's words in its text.
+func Explain(n snapshot.Note) Meaning {
+	m, ok := meanings[n.Rule]
 	if !ok {
-		return Rule{Manifest, Doubt, "this aicr does not have the rule that noted this line; upgrade aicr"}
+		return Meaning{Manifest, Doubt, "this aicr does not have the rule that noted this line; upgrade aicr"}
 	}
-	r.Text = strings.NewReplacer("{term}", n.Term, "{value}", n.Value).Replace(r.Text)
-	return r
+	m.Text = strings.NewReplacer("{term}", n.Term, "{value}", n.Value).Replace(m.Text)
+	return m
 }
+
+// NoteNames lists the notes that have a meaning.
+func NoteNames() []string { return slices.Sorted(maps.Keys(meanings)) }
 
 const collect = "leave out --no-cluster, or take the snapshot without -r ('aicr rbac' prints the role that is needed)"
 
-// rules are stored in evidence by name. To change a part or a weight is to
+// meanings are stored in evidence by name. To change a part or a weight is to
 // raise the preflight's revision in pkg/check.
-var rules = map[string]Rule{
+var meanings = map[string]Meaning{
 	"unknown-kind":   {Manifest, Doubt, "{value} makes pods, and only a " + Kinds + " is understood; check its apiVersion, or move it to another file"},
 	"api-not-served": {Manifest, Fault, "the cluster does not serve {term}; install the operator that does"},
 	"bad-name":       {Manifest, Fault, "metadata.name is missing or invalid; use lower-case letters, digits, hyphens and dots"},
