@@ -2,7 +2,6 @@ package recipe
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,7 +15,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
-	"github.com/aicr-toolkit/aicr/recipes"
 )
 
 // Catalog is a registry of components, with the overlays and mixins that make
@@ -32,7 +30,7 @@ type Catalog struct {
 	// Leaves share most of their inputs, so each distinct one is worked on once.
 	mu     sync.Mutex
 	values map[string]values
-	merged map[[2]*componentRef]*componentRef
+	merged map[refPair]*componentRef
 	built  map[*componentRef]*builtComponent
 
 	encoded sync.Map // of encodedRecipe, by name
@@ -46,19 +44,17 @@ type Leaf struct {
 	Criteria Criteria `json:"criteria"`
 }
 
-func embeddedLayer() layer { return layer{"embedded:recipes", recipes.FS()} }
-
 // Embedded opens the catalog that is built in.
 func Embedded() (*Catalog, error) { return open(embeddedLayer()) }
 
 // Open reads the catalog at the root of fsys. Messages put label before its
 // files' names. fsys must be safe for concurrent use.
-func Open(label string, fsys fs.FS) (*Catalog, error) { return open(layer{label, fsys}) }
+func Open(label string, fsys fs.FS) (*Catalog, error) { return open(layer{label: label, fsys: fsys}) }
 
 // Extend returns a catalog with fsys laid over c. A registry entry replaces the
 // one of the same name, and any other file the one at the same path.
 func (c *Catalog) Extend(label string, fsys fs.FS) (*Catalog, error) {
-	return open(append(slices.Clone(c.layers), layer{label, fsys})...)
+	return open(append(slices.Clone(c.layers), layer{label: label, fsys: fsys})...)
 }
 
 func open(layers ...layer) (*Catalog, error) {
@@ -67,7 +63,8 @@ func open(layers ...layer) (*Catalog, error) {
 		overlays: map[string]*overlay{}, mixins: map[string]*overlay{},
 	}
 	for _, l := range layers {
-		if _, err := fs.Stat(l.fsys, registryFile); errors.Is(err, fs.ErrNotExist) {
+		_, err := fs.Stat(l.fsys, registryFile)
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s is no catalog: it has no %s (one that says 'components: []' will do)", l.label, registryFile)
 		}
 		if err := l.index(c.files); err != nil {
@@ -92,14 +89,15 @@ func (c *Catalog) prepare() {
 		}
 	}
 	c.values = map[string]values{}
-	c.merged = map[[2]*componentRef]*componentRef{}
+	c.merged = map[refPair]*componentRef{}
 	c.built = map[*componentRef]*builtComponent{}
 }
 
 func isYAML(name string) bool { return path.Ext(name) == ".yaml" || path.Ext(name) == ".yml" }
 
 // load parses on every core, since that is most of the time that a command
-// takes. It reports each file that does not load, in the order of their names.
+// takes on a user's catalog. It reports each file that does not load, in the
+// order of their names.
 func (c *Catalog) load() error {
 	names := slices.Sorted(maps.Keys(c.files))
 	parsed, faults := make([]*overlay, len(names)), make([]error, len(names))
@@ -118,7 +116,10 @@ func (c *Catalog) load() error {
 	for first := range workers {
 		g.Go(func() error {
 			for i := first; i < len(names); i += workers {
-				parsed[i], faults[i] = c.parseFile(names[i])
+				parsed[i] = c.skimOverlay(names[i])
+				if parsed[i] == nil {
+					parsed[i], faults[i] = c.parseFile(names[i])
+				}
 			}
 			return nil
 		})
@@ -170,8 +171,9 @@ func (c *Catalog) add(o *overlay) error {
 	if strings.HasPrefix(o.path, "mixins/") {
 		into = c.mixins
 	}
-	if first := into[o.name]; first != nil {
-		return o.namedAt.errorf("the name %q is already that of %s; rename one", o.name, first.spec.file)
+	first := into[o.name]
+	if first != nil {
+		return o.whole().namedAt.errorf("the name %q is already that of %s; rename one", o.name, first.whole().spec.file)
 	}
 	into[o.name] = o
 	return nil
@@ -192,46 +194,21 @@ func sortedByName(overlays map[string]*overlay) []*overlay {
 	return slices.SortedFunc(maps.Values(overlays), func(a, b *overlay) int { return strings.Compare(a.name, b.name) })
 }
 
+func wholeByName(overlays map[string]*overlay) []*overlay {
+	sorted := sortedByName(overlays)
+	for i, o := range sorted {
+		sorted[i] = o.whole()
+	}
+	return sorted
+}
+
 // FS returns the catalog's files.
 func (c *Catalog) FS() fs.FS { return c.layers }
 
-// ImageTags maps an image's repository to the way that its operator completes the tag.
-func (c *Catalog) ImageTags() map[string]string {
-	tags := map[string]string{}
-	for _, entry := range c.imageRules() {
-		maps.Copy(tags, entry.ImageTags)
-	}
-	return tags
-}
-
-// OnDemandImages lists the repositories that an operator starts only when
-// something asks for them, so that a healthy cluster need not run them.
-func (c *Catalog) OnDemandImages() []string {
-	var repositories []string
-	for _, entry := range c.imageRules() {
-		repositories = append(repositories, entry.OnDemandImages...)
-	}
-	return repositories
-}
-
-// imageRules are the registry's entries. One that says nothing of its images
-// borrows the embedded entry's rules, as it does the embedded lock's images.
-func (c *Catalog) imageRules() []*registryEntry {
-	var entries []*registryEntry
-	for _, name := range slices.Sorted(maps.Keys(c.registry)) {
-		entry := c.registry[name]
-		if entry.ImageTags == nil && entry.OnDemandImages == nil && !entry.embedded {
-			lender, _ := embeddedRegistry() // it is built in, and a test reads it
-			entry = cmp.Or(lender[name], entry)
-		}
-		entries = append(entries, entry)
-	}
-	return entries
-}
-
 // unknown words a reference to a name that is not among known.
 func unknown[T any](what, name string, known map[string]T) string {
-	if near := nearest.Name(name, slices.Sorted(maps.Keys(known))); near != "" {
+	near := nearest.Name(name, slices.Sorted(maps.Keys(known)))
+	if near != "" {
 		return fmt.Sprintf("unknown %s %q; did you mean %q?", what, name, near)
 	}
 	return fmt.Sprintf("unknown %s %q; add it, or correct the name", what, name)

@@ -67,7 +67,7 @@ func (c *Catalog) components(d *draft) ([]*builtComponent, error) {
 }
 
 func (c *Catalog) checkKnown(ref *componentRef) error {
-	if c.registry[ref.Name] == nil && ref.Source == "" &&
+	if !c.registry.has(ref.Name) && ref.Source == "" &&
 		len(ref.ManifestFiles)+len(ref.PreManifestFiles)+len(ref.ExpectedResources) == 0 {
 		return ref.at.errorf("it has no source, and %s has no entry for it: %s", registryFile, unknown("component", ref.Name, c.registry))
 	}
@@ -81,20 +81,27 @@ func (c *Catalog) build(ref *componentRef) (*builtComponent, error) {
 	if err := c.checkKnown(ref); err != nil {
 		return nil, err
 	}
-	entry := cmp.Or(c.registry[ref.Name], &registryEntry{})
+	entry := c.registry.entry(ref.Name)
+	if entry.fault != nil {
+		return nil, entry.fault
+	}
 	out := withDefaults(ref, entry)
 	var err error
-	if out.Values, err = c.effectiveValues(ref); err != nil {
+	out.Values, err = c.effectiveValues(ref)
+	if err != nil {
 		return nil, err
 	}
-	if out.PreManifests, err = c.readManifests(ref.PreManifestFiles); err != nil {
+	out.PreManifests, err = c.readManifests(ref.PreManifestFiles)
+	if err != nil {
 		return nil, err
 	}
-	if out.Manifests, err = c.readManifests(ref.ManifestFiles); err != nil {
+	out.Manifests, err = c.readManifests(ref.ManifestFiles)
+	if err != nil {
 		return nil, err
 	}
 	if !ref.HealthCheckSkip {
-		if out.Health = entry.health; out.Health == nil {
+		out.Health = entry.health
+		if out.Health == nil {
 			out.Health = BorrowedHealth(ref.Name)
 			out.HealthBorrowed = out.Health != nil
 		}

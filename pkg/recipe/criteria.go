@@ -27,7 +27,8 @@ func (c Criteria) key() key {
 // normal spells criteria in the one way that matching and the digest use.
 func (c Criteria) normal() Criteria {
 	for _, field := range []*string{&c.Service, &c.Accelerator, &c.OS, &c.Intent, &c.Platform} {
-		if *field = strings.ToLower(strings.TrimSpace(*field)); *field == "any" {
+		*field = strings.ToLower(strings.TrimSpace(*field))
+		if *field == "any" {
 			*field = ""
 		}
 	}

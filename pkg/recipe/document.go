@@ -80,7 +80,8 @@ func (d document) at(steps ...string) place {
 				next, line = child, child.Line
 			}
 		}
-		if node = next; node == nil {
+		node = next
+		if node == nil {
 			break
 		}
 	}

@@ -14,8 +14,9 @@ import (
 
 // layer is one tree of catalog files. Its label goes before their names in messages.
 type layer struct {
-	label string
-	fsys  fs.FS
+	label    string
+	fsys     fs.FS
+	embedded bool
 }
 
 func (l layer) display(name string) string { return path.Join(l.label, name) }
@@ -69,7 +70,8 @@ type stack []layer
 
 func (s stack) Open(name string) (f fs.File, err error) {
 	for _, l := range slices.Backward(s) {
-		if f, err = l.fsys.Open(name); !errors.Is(err, fs.ErrNotExist) {
+		f, err = l.fsys.Open(name)
+		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}

@@ -54,10 +54,10 @@ func Findings(err error) []Finding {
 // an error and not a warning.
 func (c *Catalog) Lint(strict bool) []Finding {
 	l := &linter{Catalog: c, strict: strict}
-	for _, o := range sortedByName(c.overlays) {
+	for _, o := range wholeByName(c.overlays) {
 		l.overlay(o)
 	}
-	for _, mixin := range c.mixins {
+	for _, mixin := range wholeByName(c.mixins) {
 		l.findings = append(l.findings, Findings(mixin.fault)...)
 		l.restatedPins(mixin, &draft{})
 	}
@@ -181,7 +181,8 @@ func unspaced(s string) string { return strings.ReplaceAll(s, " ", "") }
 
 func (l *linter) restatedMixins(o *overlay, inherited *draft) {
 	for _, name := range o.Mixins {
-		if i := slices.IndexFunc(inherited.applied, func(p *overlay) bool { return slices.Contains(p.Mixins, name) }); i >= 0 {
+		i := slices.IndexFunc(inherited.applied, func(p *overlay) bool { return slices.Contains(p.Mixins, name) })
+		if i >= 0 {
 			l.report("warning", "restated", o.spec.at("mixins", name), "mixin %s is inherited from %s already; remove it", name, inherited.applied[i].name)
 		}
 	}
@@ -190,12 +191,14 @@ func (l *linter) restatedMixins(o *overlay, inherited *draft) {
 // restatedPins finds the pins that would silently hold a recipe back when the real one is bumped.
 func (l *linter) restatedPins(o *overlay, inherited *draft) {
 	for _, ref := range o.ComponentRefs {
-		was := withDefaults(cmp.Or(inherited.refs[ref.Name], &componentRef{}), cmp.Or(l.registry[ref.Name], &registryEntry{}))
-		for field, pins := range map[string][2]string{"version": {ref.Version, was.Version}, "tag": {ref.Tag, was.Tag}} {
-			if pins[0] != "" && pins[0] == pins[1] {
-				l.report("warning", "restated", o.spec.at("componentRefs", ref.Name, field), "%s is pinned to %s already; remove this pin", ref.Name, pins[0])
+		was := withDefaults(cmp.Or(inherited.refs[ref.Name], &componentRef{}), l.registry.entry(ref.Name))
+		compare := func(field, pin, inherited string) {
+			if pin != "" && pin == inherited {
+				l.report("warning", "restated", o.spec.at("componentRefs", ref.Name, field), "%s is pinned to %s already; remove this pin", ref.Name, pin)
 			}
 		}
+		compare("version", ref.Version, was.Version)
+		compare("tag", ref.Tag, was.Tag)
 	}
 }
 
@@ -231,20 +234,21 @@ func (l *linter) unpinned(parts []*builtComponent) {
 
 func (l *linter) unusedLayers() {
 	parents, mixins := map[string]bool{rootName: true}, map[string]bool{}
-	for _, o := range l.overlays {
+	overlays := wholeByName(l.overlays)
+	for _, o := range overlays {
 		parents[o.parent()] = true
 		for _, name := range o.Mixins {
 			mixins[name] = true
 		}
 	}
-	for name, o := range l.overlays {
-		if o.Criteria == nil && !parents[name] {
-			l.report("warning", "unused", place{o.spec.file, 1}, "overlay %s is unused: it has no criteria and is no overlay's base", name)
+	for _, o := range overlays {
+		if o.Criteria == nil && !parents[o.name] {
+			l.report("warning", "unused", place{o.spec.file, 1}, "overlay %s is unused: it has no criteria and is no overlay's base", o.name)
 		}
 	}
-	for name, mixin := range l.mixins {
-		if !mixins[name] {
-			l.report("warning", "unused", place{mixin.spec.file, 1}, "mixin %s is unused: no overlay names it", name)
+	for _, mixin := range wholeByName(l.mixins) {
+		if !mixins[mixin.name] {
+			l.report("warning", "unused", place{mixin.spec.file, 1}, "mixin %s is unused: no overlay names it", mixin.name)
 		}
 	}
 }
@@ -256,7 +260,7 @@ func (l *linter) unusedFiles() {
 			used[path.Clean(folder)] = true
 		}
 	}
-	for _, o := range append(sortedByName(l.overlays), sortedByName(l.mixins)...) {
+	for _, o := range append(wholeByName(l.overlays), wholeByName(l.mixins)...) {
 		for _, ref := range o.ComponentRefs {
 			for _, name := range slices.Concat(ref.PreManifestFiles, ref.ManifestFiles, ref.Patches) {
 				used[name] = true
@@ -264,7 +268,7 @@ func (l *linter) unusedFiles() {
 			if ref.ValuesFile != "" {
 				used[ref.ValuesFile], used[defaultValuesFile(ref.Name)] = true, true
 			}
-			useChart(withDefaults(ref, cmp.Or(l.registry[ref.Name], &registryEntry{})).Source)
+			useChart(withDefaults(ref, l.registry.entry(ref.Name)).Source)
 		}
 	}
 	for name, layer := range l.files {

@@ -40,6 +40,7 @@ func (c *Catalog) applyMixins(d *draft) error {
 			if mixin == nil {
 				return o.spec.at("mixins", name).errorf("%s", unknown("mixin", name, c.mixins))
 			}
+			mixin = mixin.whole()
 			if err := cmp.Or(mixin.fault, d.admits(mixin, o)); err != nil {
 				return err
 			}
@@ -69,13 +70,15 @@ func (d *draft) admits(mixin, user *overlay) error {
 	return nil
 }
 
+type refPair struct{ lower, upper *componentRef }
+
 // mergeRefs gives the same pointer for the same pair, so that the pointer can
 // stand for all the layers that made a component.
 func (c *Catalog) mergeRefs(lower, upper *componentRef) *componentRef {
 	if lower == nil {
 		return upper
 	}
-	pair := [2]*componentRef{lower, upper}
+	pair := refPair{lower, upper}
 	if c.merged[pair] == nil {
 		c.merged[pair] = &componentRef{
 			Name:              upper.Name,

@@ -80,6 +80,23 @@ type overlay struct {
 	criteria Criteria // normalized
 	// fault stops the recipes that apply this layer, and only those.
 	fault error
+	// parse is set where the file was only skimmed, for the name, the path and the criteria.
+	parse func() *overlay
+}
+
+// whole returns the overlay with all its fields. Those in the catalog's maps may lack some.
+func (o *overlay) whole() *overlay {
+	if o.parse == nil {
+		return o
+	}
+	return o.parse()
+}
+
+// failed stands for a skimmed overlay whose file does not parse.
+func (o *overlay) failed(file string, fault error) *overlay {
+	failed := *o
+	failed.spec, failed.fault, failed.parse = document{file, &yaml.Node{}}, fault, nil
+	return &failed
 }
 
 func (o *overlay) parent() string {
@@ -153,7 +170,8 @@ var errProfile = errors.New("profiles are not supported; write each of the profi
 
 func checkCriteria(doc document, c Criteria) error {
 	for i, value := range c.key() {
-		if err := checkName(dimensions[i], value); value != "" && err != nil {
+		err := checkName(dimensions[i], value)
+		if value != "" && err != nil {
 			return doc.at("criteria", dimensions[i]).errorf("%v", err)
 		}
 	}
@@ -179,7 +197,8 @@ func checkRefs(doc document, refs []*componentRef) error {
 			return doc.at("componentRefs", ref.Name, "type").errorf("unknown type %q; use Helm or Kustomize", ref.Type)
 		}
 	}
-	if name, ok := repeated(refs, func(r *componentRef) string { return r.Name }); ok {
+	name, twice := repeated(refs, func(r *componentRef) string { return r.Name })
+	if twice {
 		return doc.at("componentRefs", name).errorf("component %q is listed twice; merge the two", name)
 	}
 	return nil
@@ -268,7 +287,8 @@ func (c *Catalog) findFile(name *string) error {
 		}
 	}
 	slices.Sort(beside)
-	if near := nearest.Name(path.Base(clean), beside); near != "" {
+	near := nearest.Name(path.Base(clean), beside)
+	if near != "" {
 		return fmt.Errorf("the catalog has no file %s; did you mean %s?", *name, near)
 	}
 	return fmt.Errorf("the catalog has no file %s; add it, or name its catalog with --catalog or --data", *name)

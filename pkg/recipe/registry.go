@@ -34,26 +34,51 @@ type registryEntry struct {
 	health   *Health
 	at       place
 	embedded bool
+	fault    error // of a skimmed entry that does not parse
 }
 
-type registry map[string]*registryEntry
+// registry has a listing for each component's name.
+type registry map[string]listing
+
+// listing gives an entry, which it may first have to parse.
+type listing struct {
+	entry func() *registryEntry
+	text  string // of an entry that was only skimmed
+}
+
+func (l listing) mayHave(word string) bool { return l.text == "" || strings.Contains(l.text, word) }
+
+func (r registry) has(name string) bool { return r[name].entry != nil }
+
+// entry is empty for a component that is not listed.
+func (r registry) entry(name string) *registryEntry {
+	if !r.has(name) {
+		return &registryEntry{}
+	}
+	return r[name].entry()
+}
 
 var embeddedRegistry = sync.OnceValues(func() (registry, error) { return readRegistry(embeddedLayer()) })
+
+func embeddedEntry(name string) *registryEntry {
+	entries, _ := embeddedRegistry() // it is built in, and a test reads it
+	return entries.entry(name)
+}
 
 // BorrowedHealth returns the rules that the embedded catalog lends to a
 // component of that name that has none of its own, or nil. A workload that a
 // value can switch off is optional in them: another catalog's chart may have
 // other defaults.
 func BorrowedHealth(component string) *Health {
-	lender, _ := embeddedRegistry() // it is built in, and a test reads it
-	entry := lender[component]
-	if entry == nil || entry.health == nil {
+	entry := embeddedEntry(component)
+	if entry.health == nil {
 		return nil
 	}
 	rules := *entry.health
 	rules.Workloads = slices.Clone(rules.Workloads)
 	for i := range rules.Workloads {
-		if w := &rules.Workloads[i]; w.Unless != "" {
+		w := &rules.Workloads[i]
+		if w.Unless != "" {
 			w.Optional, w.Unless = true, ""
 		}
 	}
@@ -61,6 +86,9 @@ func BorrowedHealth(component string) *Health {
 }
 
 func readRegistry(l layer) (registry, error) {
+	if l.embedded {
+		return skimRegistry(l)
+	}
 	data, err := l.read(registryFile)
 	if err != nil {
 		return nil, err
@@ -84,10 +112,11 @@ func readRegistry(l layer) (registry, error) {
 		if err != nil {
 			return nil, err
 		}
-		if first := entries[entry.Name]; first != nil {
+		if entries.has(entry.Name) {
+			first := entries.entry(entry.Name)
 			return nil, entry.at.errorf("component %q is already at line %d; keep one", entry.Name, first.at.line)
 		}
-		entries[entry.Name], entry.embedded = entry, l.label == embeddedLayer().label
+		entries[entry.Name] = listing{entry: func() *registryEntry { return entry }}
 	}
 	return entries, nil
 }

@@ -26,13 +26,14 @@ func (c *Catalog) Recipe(name string) (*Recipe, error) {
 func (c *Catalog) named(name string) (*Recipe, []*builtComponent, error) {
 	o := c.overlays[name]
 	if o == nil {
-		if near := nearest.Name(name, slices.Sorted(maps.Keys(c.overlays))); near != "" {
+		near := nearest.Name(name, slices.Sorted(maps.Keys(c.overlays)))
+		if near != "" {
 			return nil, nil, fmt.Errorf("unknown recipe %q; did you mean %q?", name, near)
 		}
 		return nil, nil, fmt.Errorf("unknown recipe %q; 'aicr recipe list' shows their names", name)
 	}
 	if o.Criteria == nil {
-		return nil, nil, o.spec.at().errorf("overlay %s has no criteria, so it is only a parent; name one of its children", name)
+		return nil, nil, o.whole().spec.at().errorf("overlay %s has no criteria, so it is only a parent; name one of its children", name)
 	}
 	r, parts, err := c.resolve(o.criteria)
 	if err == nil {
@@ -66,7 +67,9 @@ func (c *Catalog) resolve(query Criteria) (*Recipe, []*builtComponent, error) {
 func (c *Catalog) layersFor(query Criteria) ([]*overlay, error) {
 	var matches []*overlay
 	for _, k := range query.key().generalizations() {
-		matches = append(matches, c.byCriteria[k]...)
+		for _, o := range c.byCriteria[k] {
+			matches = append(matches, o.whole())
+		}
 	}
 	slices.SortFunc(matches, func(a, b *overlay) int {
 		return cmp.Or(a.criteria.key().specificity()-b.criteria.key().specificity(), strings.Compare(a.name, b.name))
@@ -83,7 +86,7 @@ func (c *Catalog) layersFor(query Criteria) ([]*overlay, error) {
 			isAncestor[ancestor] = true
 		}
 	}
-	applied := []*overlay{c.overlays[rootName]}
+	applied := []*overlay{c.overlays[rootName].whole()}
 	for i, o := range matches {
 		for _, link := range chains[i] {
 			if !isAncestor[o] && !slices.Contains(applied, link) {
@@ -101,9 +104,11 @@ func (c *Catalog) chain(o *overlay) ([]*overlay, error) {
 	chain := []*overlay{o}
 	for o.parent() != "" {
 		parent := c.overlays[o.parent()]
-		switch {
-		case parent == nil:
+		if parent == nil {
 			return nil, o.spec.at("base").errorf("%s", unknown("base overlay", o.parent(), c.overlays))
+		}
+		parent = parent.whole()
+		switch {
 		case slices.Contains(chain, parent):
 			return nil, o.spec.at("base").errorf("the bases form a cycle: %s has base %s, which descends from it", o.name, parent.name)
 		case len(chain) == maxChain:
@@ -141,7 +146,8 @@ func (c *Catalog) assemble(meta Metadata, criteria Criteria, applied []*overlay)
 		r.Components[i] = part.Component
 	}
 	var cycle []string
-	if r.DeploymentOrder, cycle = deploymentOrder(r.Components); cycle != nil {
+	r.DeploymentOrder, cycle = deploymentOrder(r.Components)
+	if cycle != nil {
 		return nil, nil, d.dependencyAt(cycle[0], cycle[1]).errorf("%v", cycleError(cycle))
 	}
 	return r, parts, nil

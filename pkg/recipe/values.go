@@ -45,7 +45,8 @@ func retag(node *yaml.Node, key string) error {
 		if child.Kind != yaml.ScalarNode {
 			return yamldoc.Errorf("", child.Line, "a key must be plain text; values are not templates, so quote any {{ }}")
 		}
-		if key = child.Value; child.Tag != "!!merge" {
+		key = child.Value
+		if child.Tag != "!!merge" {
 			child.Tag = "!!str"
 		}
 	}
@@ -131,7 +132,8 @@ func (c *Catalog) effectiveValues(ref *componentRef) (map[string]any, error) {
 		effective = own
 		first := defaultValuesFile(ref.Name)
 		if _, ok := c.files[first]; ok && first != ref.ValuesFile {
-			if effective, err = c.readValues(first); err != nil {
+			effective, err = c.readValues(first)
+			if err != nil {
 				return nil, err
 			}
 			effective = mergeValues(effective, own, nullDeletes)

@@ -33,26 +33,37 @@ func (t Tags) Complete(image, version, system string) (completed string, incompl
 // Attach sets Images and ImagesFrom on each component of r that has none,
 // with what the catalog says of single repositories.
 func (l *Lock) Attach(r *recipe.Recipe, catalog *recipe.Catalog) {
-	system, tags, onDemand := systemOf(r), Tags(catalog.ImageTags()), catalog.OnDemandImages()
+	system := systemOf(r)
 	for i := range r.Components {
 		c := &r.Components[i]
-		if c.ImagesFrom != "" && c.ImagesFrom != Unknown {
+		if !lacksImages(c) {
 			continue
 		}
 		images, from := l.imagesOf(c)
 		for i, image := range images {
 			ref := imageref.Parse(image.Ref)
-			if image.Use == Operand && slices.Contains(onDemand, ref.Repository()) {
+			if image.Use == Operand && catalog.IsOnDemand(ref.Repository()) {
 				images[i].Use = OnDemand
 			}
-			if images[i].Ref = ref.String(); image.Incomplete || ref.Tag == "" && ref.Digest == "" {
-				images[i].Ref, _ = tags.Complete(ref.String(), c.Version, system)
+			images[i].Ref = ref.String()
+			if image.Incomplete || ref.Tag == "" && ref.Digest == "" {
+				images[i].Ref, _ = tagsFor(catalog, ref.Repository()).Complete(ref.String(), c.Version, system)
 				images[i].Incomplete = images[i].Ref == ref.String()
 			}
 		}
 		c.Images, c.ImagesFrom = Merge(append(images, c.Images...)), from
 	}
 }
+
+func tagsFor(catalog *recipe.Catalog, repository string) Tags {
+	rule, found := catalog.ImageTag(repository)
+	if !found {
+		return nil
+	}
+	return Tags{repository: rule}
+}
+
+func lacksImages(c *recipe.Component) bool { return c.ImagesFrom == "" || c.ImagesFrom == Unknown }
 
 // imagesOf gathers a component's chart and manifests. The whole is as well
 // known as its least known part.
@@ -116,7 +127,8 @@ func (i Image) with(values map[string]any) recipe.Image {
 	}
 	if version := block["version"]; version != nil && version != "" {
 		ref := imageref.Parse(i.Ref)
-		if ref.Tag, ref.Digest = fmt.Sprint(version), ""; strings.HasPrefix(ref.Tag, "sha256:") {
+		ref.Tag, ref.Digest = fmt.Sprint(version), ""
+		if strings.HasPrefix(ref.Tag, "sha256:") {
 			ref.Tag, ref.Digest, i.Incomplete = "", ref.Tag, false
 		}
 		if ref.String() != i.Ref {

@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -127,17 +126,6 @@ func (l *Lock) Find(key Key) *Entry {
 	return nil
 }
 
-// Read returns a catalog's lock, which is empty if the catalog has none.
-func Read(catalog fs.FS) (*Lock, error) {
-	data, err := fs.ReadFile(catalog, File)
-	if errors.Is(err, fs.ErrNotExist) {
-		return &Lock{}, nil
-	} else if err != nil {
-		return nil, err
-	}
-	return Parse(File, data)
-}
-
 // Parse reads a lock.
 func Parse(file string, data []byte) (*Lock, error) {
 	root, err := yamldoc.Parse(file, data)
@@ -160,7 +148,8 @@ func Parse(file string, data []byte) (*Lock, error) {
 		if seen[e.Key] {
 			err = errors.New("it is listed twice; keep one entry")
 		}
-		if seen[e.Key] = true; err != nil {
+		seen[e.Key] = true
+		if err != nil {
 			return nil, yamldoc.Errorf(file, yamldoc.Get(root, "entries").Content[i].Line, "%s: %v", e.Key, err)
 		}
 	}
@@ -231,14 +220,18 @@ func (l *Lock) DigestOf(ref string) string {
 
 // Differences names the charts and manifests whose entries differ between two locks.
 func (l *Lock) Differences(other *Lock) []string {
-	var names []string
-	for _, pair := range [][2]*Lock{{l, other}, {other, l}} {
-		for _, e := range pair[0].Entries {
-			if twin := pair[1].Find(e.Key); twin == nil || twin.From != e.From || !slices.Equal(twin.Images, e.Images) {
-				names = append(names, e.String())
-			}
-		}
-	}
+	names := slices.Concat(l.notIn(other), other.notIn(l))
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+func (l *Lock) notIn(other *Lock) []string {
+	var names []string
+	for _, e := range l.Entries {
+		twin := other.Find(e.Key)
+		if twin == nil || twin.From != e.From || !slices.Equal(twin.Images, e.Images) {
+			names = append(names, e.String())
+		}
+	}
+	return names
 }

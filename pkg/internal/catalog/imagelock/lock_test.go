@@ -30,7 +30,7 @@ func TestFrozenLockOpensWhole(t *testing.T) {
 }
 
 func TestParseNamesTheFault(t *testing.T) {
-	for _, c := range [][3]string{
+	for _, c := range []struct{ old, edited, want string }{
 		{"schemaVersion: 1", "schemaVersion: 2", "use a newer one"},
 		{"kind: ImageLock", "kind: Other", "not ImageLock"},
 		{"use: hook", "use: job", `:17: web 1.0.0: the use of example.com/migrate:1.0 is "job"`},
@@ -40,8 +40,8 @@ func TestParseNamesTheFault(t *testing.T) {
 		{"private\n    version: 3.0.0", "operator\n    version: v2.0.0", "listed twice"},
 		{"example.com/web:1.0", "example.com/web 1.0", "not an image reference"},
 	} {
-		_, err := Parse(File, []byte(strings.Replace(frozen(t), c[0], c[1], 1)))
-		assert.ErrorContains(t, err, c[2])
+		_, err := Parse(File, []byte(strings.Replace(frozen(t), c.old, c.edited, 1)))
+		assert.ErrorContains(t, err, c.want)
 	}
 }
 
