@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -77,6 +78,84 @@ func TestASnapshotSurvivesFaultsOrFailsWhole(t *testing.T) {
 			assert.ErrorContains(t, err, "cannot list /api/v1/pods")
 		})
 	}
+}
+
+// someObjects has a list of each form: metadata only, a Go type and a custom resource.
+func someObjects() snapshot.Needs {
+	return snapshot.Needs{Objects: []snapshot.Need{
+		{Type: "namespaces", Fields: []string{"metadata.labels"}},
+		{Type: "customresourcedefinitions.apiextensions.k8s.io"},
+		{Type: "secrets", Namespace: "kube-public"},
+		{Type: "services", Fields: []string{"spec.ports", "spec.type"}},
+		{Type: "clusterpolicies.nvidia.com", Fields: []string{"status"}},
+	}}
+}
+
+func TestAFrontThatAnswersOnlyJSON(t *testing.T) {
+	want, err := observeThrough(t, someObjects(), noFault)
+	require.NoError(t, err)
+	require.NotEmpty(t, want.Workloads)
+	require.NotEmpty(t, want.List(someObjects().Objects[0]).Objects)
+
+	for name, front := range map[string]func(http.ResponseWriter, *http.Request) bool{
+		"whatever is asked for": func(_ http.ResponseWriter, r *http.Request) bool {
+			r.Header.Set("Accept", "application/json")
+			return false
+		},
+		"or 406": func(w http.ResponseWriter, r *http.Request) bool {
+			forms := strings.Split(r.Header.Get("Accept"), ",")
+			forms = slices.DeleteFunc(forms, func(form string) bool { return strings.Contains(form, "protobuf") })
+			if len(forms) == 0 {
+				w.WriteHeader(http.StatusNotAcceptable)
+				return true
+			}
+			r.Header.Set("Accept", strings.Join(forms, ","))
+			return false
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got, err := observeThrough(t, someObjects(), front)
+			require.NoError(t, err)
+			got.Metadata.CapturedAt = want.Metadata.CapturedAt
+			assert.Equal(t, want, got)
+		})
+	}
+}
+
+func TestA404IsNoEmptyList(t *testing.T) {
+	const custom = "/apis/nvidia.com/v1/clusterpolicies"
+	lose := func(path string, laterPage bool) func(http.ResponseWriter, *http.Request) bool {
+		return func(w http.ResponseWriter, r *http.Request) bool {
+			if r.URL.Path != path {
+				return false
+			}
+			if r.URL.Query().Has("continue") != laterPage {
+				r.URL.RawQuery = "limit=1"
+				return false
+			}
+			http.NotFound(w, r)
+			return true
+		}
+	}
+	for _, tt := range []struct {
+		path      string
+		laterPage bool
+	}{
+		{"/api/v1/pods", false},
+		{"/api/v1/pods", true},
+		{"/apis/apps/v1/deployments", false},
+		{"/api/v1/services", false},
+		{"/apis/apiextensions.k8s.io/v1/customresourcedefinitions", true},
+	} {
+		s, err := observeThrough(t, someObjects(), lose(tt.path, tt.laterPage))
+		assert.ErrorContains(t, err, "cannot list "+tt.path+": the API server answered 404 Not Found; check", tt)
+		assert.Nil(t, s, tt)
+	}
+
+	// A CRD may be deleted between discovery and its list.
+	s, err := observeThrough(t, someObjects(), lose(custom, false))
+	require.NoError(t, err)
+	assert.Equal(t, snapshot.NotServed, s.State("clusterpolicies.nvidia.com"))
 }
 
 func TestDiscoveryWithoutItsAggregatedForm(t *testing.T) {

@@ -2,145 +2,94 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
-	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"net/url"
-	"strconv"
-	"strings"
-	"syscall"
 	"time"
 
-	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // the auth provider that kubectl has built in
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/kube"
 )
 
 const (
-	attempts       = 5
-	firstPause     = 100 * time.Millisecond
-	longestPause   = 10 * time.Second
 	requestTimeout = 2 * time.Minute
 	maxResponse    = 512 << 20
 )
 
-// Client reaches one cluster.
+// Client reads one cluster.
 type Client struct {
 	Config *rest.Config
-	http   *http.Client
-	base   *url.URL
+	api    *kube.Client
 }
 
 // Connect loads a kubeconfig as kubectl does. It sends no request.
 func Connect(kubeconfig, contextName string) (*Client, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = kubeconfig, nil, false
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules,
-		&clientcmd.ConfigOverrides{CurrentContext: contextName}).ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no kubeconfig was found; set KUBECONFIG or pass --kubeconfig")
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot use the kubeconfig: %w; see 'kubectl config get-contexts'", err)
+	config, err := kube.LoadConfig(kubeconfig, contextName)
+	if err != nil {
+		return nil, err
 	}
 	return New(config)
 }
 
 // New returns a client for a loaded configuration.
 func New(config *rest.Config) (*Client, error) {
-	config = rest.CopyConfig(config)
-	config.UserAgent = "aicr/" + buildinfo.Version()
-	base, _, err := rest.DefaultServerUrlFor(config)
-	if err != nil {
-		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
-	}
-	// On loopback, compressing a page takes longer than sending it.
-	config.DisableCompression = config.DisableCompression || net.ParseIP(base.Hostname()).IsLoopback()
-	httpClient, err := rest.HTTPClientFor(config)
-	if err != nil {
-		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
-	}
-	return &Client{Config: config, http: httpClient, base: base}, nil
-}
-
-// statusError is an answer other than 200.
-type statusError struct {
-	code       int
-	retryAfter time.Duration
-}
-
-func (e *statusError) Error() string {
-	text := fmt.Sprintf("the API server answered %d %s", e.code, http.StatusText(e.code))
-	switch e.code {
-	case http.StatusUnauthorized:
-		return text + "; log in to the cluster again"
-	case http.StatusTooManyRequests:
-		return text + "; try again when it is less busy"
-	}
-	return text
-}
-
-func statusOf(err error) int {
-	if status, ok := errors.AsType[*statusError](err); ok {
-		return status.code
-	}
-	return 0
-}
-
-// get returns a whole response body. It tries again, a few times, after a busy server or a broken connection.
-func (c *Client) get(ctx context.Context, path string, query url.Values, accept string) ([]byte, error) {
-	target := c.base.JoinPath(path)
-	target.RawQuery = query.Encode()
-	for attempt, pause := 1, firstPause; ; attempt, pause = attempt+1, 2*pause {
-		body, err := c.getOnce(ctx, target.String(), accept)
-		if err == nil || attempt == attempts || !transient(err) {
-			return body, err
-		}
-		wait := pause
-		if status, ok := errors.AsType[*statusError](err); ok {
-			wait = min(max(wait, status.retryAfter), longestPause)
-		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(wait):
-		}
-	}
-}
-
-// transient leaves out what waiting does not mend: a wrong address, certificate or credential.
-func transient(err error) bool {
-	if code := statusOf(err); code != 0 {
-		return code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
-	}
-	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
-	_, badName := errors.AsType[*net.DNSError](err)
-	timeout, ok := errors.AsType[net.Error](err)
-	return !badCertificate && !badName && (!ok || !timeout.Timeout()) && !errors.Is(err, syscall.ECONNREFUSED) &&
-		!errors.Is(err, context.Canceled) && !strings.Contains(err.Error(), "getting credentials")
-}
-
-func (c *Client) getOnce(ctx context.Context, target, accept string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target, http.NoBody)
+	timeout := min(cmp.Or(config.Timeout, requestTimeout), requestTimeout)
+	api, err := kube.New(config, kube.Options{MaxResponse: maxResponse, Timeout: timeout})
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Accept", accept)
-	response, err := c.http.Do(request)
+	return &Client{Config: rest.CopyConfig(config), api: api}, nil
+}
+
+func (c *Client) get(ctx context.Context, uri, accept string) (kube.Response, error) {
+	response, err := c.api.Do(ctx, kube.Request{Method: http.MethodGet, URI: uri, Accept: accept})
 	if err != nil {
-		return nil, fmt.Errorf("%w; check the connection with 'kubectl get nodes'", errors.Unwrap(err))
+		return response, &readError{err}
 	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		return nil, &statusError{code: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second}
+	return response, nil
+}
+
+func (c *Client) getJSON(ctx context.Context, path, accept string, into any) error {
+	response, err := c.get(ctx, path, accept)
+	if err == nil {
+		err = json.Unmarshal(response.Body, into)
 	}
-	return io.ReadAll(http.MaxBytesReader(nil, response.Body, maxResponse))
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return nil
+}
+
+// readError words a failed request with its next step, and without the address, which callers give.
+type readError struct{ cause error }
+
+func (e *readError) Unwrap() error { return e.cause }
+
+func (e *readError) Error() string {
+	code := kube.StatusCode(e.cause)
+	if code == 0 {
+		cause := e.cause
+		if withAddress, ok := errors.AsType[*url.Error](cause); ok {
+			cause = withAddress.Err
+		}
+		return cause.Error() + "; check the connection with 'kubectl get nodes'"
+	}
+
+	text := fmt.Sprintf("the API server answered %d %s", code, http.StatusText(code))
+	switch {
+	case code == http.StatusUnauthorized:
+		return text + "; log in to the cluster again"
+	case code == http.StatusTooManyRequests:
+		return text + "; try again when it is less busy"
+	case code == http.StatusNotFound:
+		return text + "; check that the kubeconfig names an API server, and that any proxy before it passes every request on"
+	case code/100 == 3:
+		return text + "; credentials follow no redirect, so put the API server's own address in the kubeconfig"
+	}
+	return text
 }

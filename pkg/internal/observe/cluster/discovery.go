@@ -2,12 +2,10 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"net/http"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -43,9 +41,10 @@ func (c *Client) discover(ctx context.Context) (map[string][]string, snapshot.St
 	if err == nil {
 		err = c.discoverEach(ctx, answer.Groups)
 	}
-	if statusOf(err) == http.StatusForbidden {
+	if apierrors.IsForbidden(err) {
 		return nil, snapshot.Forbidden, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, snapshot.NotCollected, err
 	}
 	apis := map[string][]string{}
@@ -68,8 +67,8 @@ func (c *Client) discoverEach(ctx context.Context, groups []apiGroup) error {
 	for _, group := range groups {
 		for i := range group.Versions {
 			all.Go(func() error {
-				err := c.getJSON(ctx, "/apis/"+group.Name+"/"+group.Versions[i].Version, "application/json", &group.Versions[i])
-				if code := statusOf(err); code == http.StatusServiceUnavailable || code == http.StatusNotFound {
+				err := c.getJSON(ctx, "/apis/"+group.Name+"/"+group.Versions[i].Version, acceptJSON, &group.Versions[i])
+				if apierrors.IsServiceUnavailable(err) || apierrors.IsNotFound(err) {
 					return nil // an extension server that is down serves nothing
 				}
 				return err
@@ -77,15 +76,4 @@ func (c *Client) discoverEach(ctx context.Context, groups []apiGroup) error {
 		}
 	}
 	return all.Wait()
-}
-
-func (c *Client) getJSON(ctx context.Context, path, accept string, into any) error {
-	body, err := c.get(ctx, path, nil, accept)
-	if err == nil {
-		err = json.Unmarshal(body, into)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", path, err)
-	}
-	return nil
 }

@@ -27,14 +27,18 @@ func nodeFields() fields {
 	}
 }
 
-// reduced has add see only those fields of each item.
-func reduced[A any](keep fields, add func(*A, []byte) error) func(*A, []byte) error {
+// reduced has add see only those fields of each protobuf item.
+func reduced[A any](keep fields, add func(*A, item) error) func(*A, item) error {
 	var buffer []byte
-	return func(all *A, item []byte) (err error) {
-		if buffer, err = keep.appendTo(buffer[:0], item); err != nil {
+	return func(all *A, i item) (err error) {
+		if !i.protobuf {
+			return add(all, i)
+		}
+		buffer, err = keep.appendTo(buffer[:0], i.data)
+		if err != nil {
 			return err
 		}
-		return add(all, buffer)
+		return add(all, item{data: buffer, protobuf: true})
 	}
 }
 

@@ -81,32 +81,39 @@ func merged(needs []snapshot.Need) map[string]snapshot.Need {
 	return byKey
 }
 
-type message interface{ Unmarshal([]byte) error }
+// isBuiltin knows the types of Kubernetes itself that checks list. A recipe may name any other, served or not.
+func isBuiltin(plural string) bool {
+	return slices.Contains([]string{
+		"configmaps", "persistentvolumeclaims", "pods", "resourcequotas", "secrets", "serviceaccounts", "services",
+		"daemonsets.apps", "deployments.apps", "statefulsets.apps", "priorityclasses.scheduling.k8s.io", "storageclasses.storage.k8s.io",
+	}, plural)
+}
 
-// wireForm picks the cheapest form that has the fields, and returns a maker of its items if it is protobuf.
-func wireForm(need snapshot.Need) (encoding, func() message) {
+// wireForm picks the cheapest form that has the fields, and returns a maker of its items if they have a Go type.
+func wireForm(need snapshot.Need) (accept string, newObject func() message) {
 	switch {
 	case !slices.ContainsFunc(need.Local, func(path string) bool { return !strings.HasPrefix(path, "metadata.") }):
-		return asMetadata(), func() message { return &metav1.PartialObjectMetadata{} }
+		return acceptMetadata, func() message { return &metav1.PartialObjectMetadata{} }
 	case need.Type == "configmaps":
-		return asProtobuf(), func() message { return &corev1.ConfigMap{} }
+		return acceptProtobuf, func() message { return &corev1.ConfigMap{} }
 	case need.Type == "services":
-		return asProtobuf(), func() message { return &corev1.Service{} }
+		return acceptProtobuf, func() message { return &corev1.Service{} }
 	case need.Type == "persistentvolumeclaims":
-		return asProtobuf(), func() message { return &corev1.PersistentVolumeClaim{} }
+		return acceptProtobuf, func() message { return &corev1.PersistentVolumeClaim{} }
 	case need.Type == "storageclasses.storage.k8s.io":
-		return asProtobuf(), func() message { return &storagev1.StorageClass{} }
+		return acceptProtobuf, func() message { return &storagev1.StorageClass{} }
 	}
-	return asJSON(), nil
+	return acceptJSON, nil
 }
 
 func (c *Client) listObjects(ctx context.Context, need snapshot.Need, version string) (snapshot.List, error) {
 	l := snapshot.List{Kept: need.Local}
-	enc, newItem := wireForm(need)
+	accept, newObject := wireForm(need)
+	from := source{path: listPath(need.Type, version, need.Namespace), accept: accept, builtin: isBuiltin(need.Type)}
 	var err error
-	l.Objects, l.State, err = list(ctx, c, listPath(need.Type, version, need.Namespace), enc,
-		func(all *[]snapshot.Object, item []byte) error {
-			u, err := toUnstructured(item, newItem)
+	l.Objects, l.State, err = list(ctx, c, from,
+		func(all *[]snapshot.Object, i item) error {
+			u, err := toUnstructured(i, newObject)
 			if err != nil {
 				return err
 			}
@@ -123,15 +130,16 @@ func (c *Client) listObjects(ctx context.Context, need snapshot.Need, version st
 	return l, err
 }
 
-func toUnstructured(item []byte, newItem func() message) (u unstructured.Unstructured, err error) {
-	if newItem == nil {
-		err = utiljson.Unmarshal(item, &u.Object)
+func toUnstructured(i item, newObject func() message) (u unstructured.Unstructured, err error) {
+	if newObject == nil {
+		err = utiljson.Unmarshal(i.data, &u.Object)
 		return u, err
 	}
-	typed := newItem()
-	if err = typed.Unmarshal(item); err == nil {
-		u.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	typed := newObject()
+	if err := i.decode(typed); err != nil {
+		return u, err
 	}
+	u.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
 	return u, err
 }
 
@@ -150,16 +158,16 @@ func (f flattener) add(path string, value any) {
 	switch v := value.(type) {
 	case nil:
 	case map[string]any:
-		for key, item := range v {
-			f.add(path+"."+key, item)
+		for key, inner := range v {
+			f.add(path+"."+key, inner)
 		}
 	case []any:
-		for i, item := range v {
+		for i, inner := range v {
 			key := strconv.Itoa(i)
-			if condition, ok := item.(map[string]any); ok && strings.HasSuffix(path, ".conditions") {
+			if condition, ok := inner.(map[string]any); ok && strings.HasSuffix(path, ".conditions") {
 				key = fmt.Sprint(condition["type"])
 			}
-			f.add(path+"."+key, item)
+			f.add(path+"."+key, inner)
 		}
 	default:
 		if opened, ok := f.open(path, v); ok {

@@ -26,7 +26,7 @@ type observation struct {
 	mu       sync.Mutex
 	snapshot *snapshot.Snapshot
 	nodes    []snapshot.NodeSighting
-	pods     podTally
+	pods     podTotals
 }
 
 // Observe reads the cluster, one list per kind and all at once. A list that is
@@ -38,15 +38,15 @@ func (c *Client) Observe(ctx context.Context, needs snapshot.Needs) (*snapshot.S
 	}
 	// Alone and first: it opens the one connection that the lists then share.
 	var version struct{ GitVersion, Platform string }
-	if err := c.getJSON(ctx, "/version", "application/json", &version); err != nil {
-		return nil, fmt.Errorf("cluster %s: %w", c.base.Redacted(), err)
+	if err := c.getJSON(ctx, "/version", acceptJSON, &version); err != nil {
+		return nil, fmt.Errorf("cluster %s: %w", c.api.Server.Redacted(), err)
 	}
 	s.Server = snapshot.Server{Version: version.GitVersion, Platform: version.Platform}
 
 	group, ctx := errgroup.WithContext(ctx)
 	o := &observation{client: c, group: group, snapshot: s}
 	addWorkloads := func(found []snapshot.Workload) { s.Workloads = append(s.Workloads, found...) }
-	builtin(ctx, o, snapshot.ListPods, reduced(podFields(), (*podTally).add), func(pods podTally) { o.pods = pods })
+	builtin(ctx, o, snapshot.ListPods, reduced(podFields(), decoded((*podTotals).add)), func(pods podTotals) { o.pods = pods })
 	builtin(ctx, o, snapshot.ListNodes, reduced(nodeFields(), decoded(addNode)), func(nodes []snapshot.NodeSighting) { o.nodes = nodes })
 	builtin(ctx, o, snapshot.ListNamespaces, decoded(addNamespace), o.setNamespaces)
 	builtin(ctx, o, snapshot.WorkloadList("Deployment"), decoded(addDeployment), addWorkloads)
@@ -54,16 +54,17 @@ func (c *Client) Observe(ctx context.Context, needs snapshot.Needs) (*snapshot.S
 	builtin(ctx, o, snapshot.WorkloadList("StatefulSet"), decoded(addStatefulSet), addWorkloads)
 	group.Go(func() error { return o.objects(ctx, needs.Objects) })
 	if err := group.Wait(); err != nil {
-		return nil, fmt.Errorf("cluster %s: %w", c.base.Redacted(), err)
+		return nil, fmt.Errorf("cluster %s: %w", c.api.Server.Redacted(), err)
 	}
 	o.join()
 	return s, nil
 }
 
 // builtin lists one of the kinds that every snapshot has.
-func builtin[A any](ctx context.Context, o *observation, key string, add func(*A, []byte) error, keep func(A)) {
+func builtin[A any](ctx context.Context, o *observation, key string, add func(*A, item) error, keep func(A)) {
 	o.group.Go(func() error {
-		all, state, err := list(ctx, o.client, listPath(key, "v1", ""), asProtobuf(), add)
+		from := source{path: listPath(key, "v1", ""), accept: acceptProtobuf, builtin: true}
+		all, state, err := list(ctx, o.client, from, add)
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		o.snapshot.Lists[key] = snapshot.List{State: state}
@@ -88,7 +89,7 @@ func (o *observation) setNamespaces(all []corev1.Namespace) {
 	}
 }
 
-// join gives the nodes and the workloads what was tallied of their pods.
+// join gives the nodes and the workloads what was counted of their pods.
 func (o *observation) join() {
 	s := o.snapshot
 	for i := range o.nodes {

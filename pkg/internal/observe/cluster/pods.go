@@ -14,21 +14,17 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-// podTally is all that is kept of the pods: what they take of each node, and each workload's groups.
-type podTally struct {
+// podTotals is all that is kept of the pods: what they take of each node, and each workload's groups.
+type podTotals struct {
 	used   map[string]snapshot.Resources
 	groups map[owner]map[string]*snapshot.PodGroup
 }
 
 type owner struct{ kind, namespace, name string }
 
-func (t *podTally) add(item []byte) error {
-	var pod corev1.Pod
-	if err := pod.Unmarshal(item); err != nil {
-		return err
-	}
+func (t *podTotals) add(pod *corev1.Pod) {
 	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
-		return nil
+		return
 	}
 	if t.used == nil {
 		t.used, t.groups = map[string]snapshot.Resources{}, map[owner]map[string]*snapshot.PodGroup{}
@@ -37,13 +33,12 @@ func (t *podTally) add(item []byte) error {
 		if t.used[node] == nil {
 			t.used[node] = snapshot.Resources{}
 		}
-		addResources(t.used[node], resourcehelper.PodRequests(&pod, resourcehelper.PodResourcesOptions{}))
+		addResources(t.used[node], resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}))
 		t.used[node][string(corev1.ResourcePods)]++
 	}
-	if o, ok := ownerOf(&pod); ok && pod.DeletionTimestamp == nil {
-		t.count(o, describe(&pod))
+	if o, ok := ownerOf(pod); ok && pod.DeletionTimestamp == nil {
+		t.count(o, describe(pod))
 	}
-	return nil
 }
 
 // ownerOf names a pod's workload. A Deployment's ReplicaSet is its name and the pod template's hash.
@@ -90,7 +85,7 @@ func addContainers(g *snapshot.PodGroup, containers []corev1.Container, statuses
 	}
 }
 
-func (t *podTally) count(o owner, g snapshot.PodGroup) {
+func (t *podTotals) count(o owner, g snapshot.PodGroup) {
 	var key strings.Builder
 	key.WriteString(g.Phase + " " + g.Problem)
 	for _, c := range g.Containers {
@@ -105,7 +100,7 @@ func (t *podTally) count(o owner, g snapshot.PodGroup) {
 	t.groups[o][key.String()].Count++
 }
 
-func (t *podTally) of(w *snapshot.Workload) []snapshot.PodGroup {
+func (t *podTotals) of(w *snapshot.Workload) []snapshot.PodGroup {
 	groups := t.groups[owner{w.Kind, w.Namespace, w.Name}]
 	var sorted []snapshot.PodGroup
 	for _, key := range slices.Sorted(maps.Keys(groups)) {

@@ -7,8 +7,10 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/kube"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -19,8 +21,8 @@ func object[T any](t *testing.T, text string) *T {
 	return v
 }
 
-func TestPodsAreTalliedByWorkloadAndByNode(t *testing.T) {
-	var tally podTally
+func TestPodsAreCountedByWorkloadAndByNode(t *testing.T) {
+	var totals podTotals
 	for _, status := range []string{
 		"{phase: Running, containerStatuses: [{name: c, imageID: 'docker-pullable://a/b@sha256:1'}]}",
 		"{phase: Running, containerStatuses: [{name: c, imageID: 'docker.io/a/b@sha256:1'}]}",
@@ -39,13 +41,13 @@ spec:
   containers: [{name: c, image: "a/b:1", resources: {requests: {cpu: 250m, nvidia.com/gpu: 1}}}]
 status: `+status).Marshal()
 		require.NoError(t, err)
-		require.NoError(t, reduced(podFields(), (*podTally).add)(&tally, data))
+		require.NoError(t, reduced(podFields(), decoded((*podTotals).add))(&totals, item{data: data, protobuf: true}))
 	}
-	assert.Equal(t, snapshot.Resources{"cpu": 1200, "nvidia.com/gpu": 3, "pods": 3}, tally.used["node"])
+	assert.Equal(t, snapshot.Resources{"cpu": 1200, "nvidia.com/gpu": 3, "pods": 3}, totals.used["node"])
 	assert.Equal(t, []snapshot.PodGroup{
 		{Count: 1, Phase: "Pending", Problem: "ErrImagePull", Containers: []snapshot.Container{{Image: "a/s:1"}, {Image: "a/b:1"}}},
 		{Count: 2, Phase: "Running", Containers: []snapshot.Container{{Image: "a/s:1"}, {Image: "a/b:1", Digest: "sha256:1"}}},
-	}, tally.of(&snapshot.Workload{Kind: "Deployment", Namespace: "ns", Name: "web"}))
+	}, totals.of(&snapshot.Workload{Kind: "Deployment", Namespace: "ns", Name: "web"}))
 }
 
 func TestOldPodsCountUnlessTheyAreReplacedByHand(t *testing.T) {
@@ -63,9 +65,15 @@ func TestOnlyTheFlagsThatChecksReadAreKept(t *testing.T) {
 	assert.Equal(t, map[string]string{"batch-scheduler": "volcano", "enable-batch-scheduler": "true", "config": "true"}, flags(pod))
 }
 
-func TestSplitProtobufRefusesOtherAnswers(t *testing.T) {
-	for _, page := range []string{"", "<html>", "k8s\x00", "k8s\x00\x12\x05\x12\x09a"} {
-		_, _, err := splitProtobuf([]byte(page))
-		assert.Error(t, err, page)
+func TestOtherAnswersAreNoList(t *testing.T) {
+	for mediaType, bodies := range map[string][]string{
+		runtime.ContentTypeProtobuf: {"", "<html>", "k8s\x00", "k8s\x00\x12\x05\x12\x09a"},
+		runtime.ContentTypeJSON:     {"", "null", "{}", `{"kind": "Status"}`, `{"kind": "Table", "rows": []}`},
+		"text/html":                 {"<html>"},
+	} {
+		for _, body := range bodies {
+			_, err := split(kube.Response{MediaType: mediaType, Body: []byte(body)})
+			assert.Error(t, err, body)
+		}
 	}
 }

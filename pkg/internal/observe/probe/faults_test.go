@@ -140,15 +140,3 @@ func TestAServiceWithoutPodsIsNotOneWithoutARoute(t *testing.T) {
 		assert.Equal(t, want, seen.Attempts["accelerator-metrics"].Obstacle)
 	}
 }
-
-func TestARedirectIsNotFollowed(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/elsewhere" {
-			http.Redirect(w, r, "/elsewhere", http.StatusFound)
-		}
-	}))
-	defer server.Close()
-	api, err := newAPI(&rest.Config{Host: server.URL})
-	require.NoError(t, err)
-	assert.Equal(t, http.StatusFound, statusOf(api.send(t.Context(), http.MethodGet, "/metrics", nil)))
-}

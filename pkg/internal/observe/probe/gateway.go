@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/kube"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -54,11 +56,12 @@ func (t *trial) gateway(ctx context.Context) error {
 				return false, err
 			}
 		}
-		page, err := t.api.once(ctx, http.MethodGet, proxy(c.Namespace, gatewayService)+path, nil)
-		if seen.Answered = strings.Contains(string(page), token); ctx.Err() == nil {
+		page, err := t.api.Once(ctx, kube.Request{Method: http.MethodGet, URI: proxy(c.Namespace, gatewayService) + path})
+		seen.Answered = strings.Contains(string(page.Body), token)
+		if ctx.Err() == nil {
 			last = err
 		}
-		if statusOf(err) == http.StatusForbidden {
+		if apierrors.IsForbidden(err) {
 			return false, err
 		}
 		return seen.Answered, nil

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/nccl"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -28,14 +28,14 @@ func (t *trial) output(ctx context.Context, pod *corev1.Pod) ([]byte, error) {
 	if end == nil {
 		return nil, blocked(snapshot.ObstaclePodFailed, "%s: %s: %s", describe(pod), pod.Status.Reason, pod.Status.Message)
 	}
-	log, err := t.api.do(ctx, http.MethodGet,
-		fmt.Sprintf("%s/%s/log?container=%s&limitBytes=%d", t.path(podKind()), pod.Name, pod.Spec.Containers[0].Name, nccl.MaxSize), nil)
+	log, err := t.api.read(ctx,
+		fmt.Sprintf("%s/%s/log?container=%s&limitBytes=%d", t.path(podKind()), pod.Name, pod.Spec.Containers[0].Name, nccl.MaxSize))
 	switch {
 	case end.ExitCode != 0:
 		said := bytes.TrimSpace(append(log, end.Message...))
 		return log, blocked(snapshot.ObstaclePodFailed, "%s exited with %d (%s): %.200s; %s",
 			describe(pod), end.ExitCode, end.Reason, said[bytes.LastIndexByte(said, '\n')+1:], t.keep(pod, log))
-	case statusOf(err) == http.StatusNotFound:
+	case apierrors.IsNotFound(err):
 		return nil, blocked(snapshot.ObstacleAPI, "%v", err)
 	case err == nil && t.LogDir != "":
 		t.keep(pod, log)

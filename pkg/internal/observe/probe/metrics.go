@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/kube"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -34,7 +35,7 @@ func reached(err error) error {
 	switch {
 	case says(err, "no endpoints available"):
 		return blocked(snapshot.ObstacleAbsent, "%v", err)
-	case statusOf(err) >= http.StatusInternalServerError:
+	case kube.StatusCode(err) >= http.StatusInternalServerError:
 		return blocked(snapshot.ObstacleUnreachable, "%v", err)
 	}
 	return err
@@ -45,7 +46,7 @@ func (t *trial) exporter(ctx context.Context) error {
 	if c == nil {
 		return nil
 	}
-	page, err := t.api.do(ctx, http.MethodGet, proxy(c.Namespace, exporterService)+"/metrics", nil)
+	page, err := t.api.read(ctx, proxy(c.Namespace, exporterService)+"/metrics")
 	if err == nil {
 		t.record(func(seen *snapshot.Probes) { seen.Exporter = countSeries(string(page)) })
 	}
@@ -107,7 +108,7 @@ func (t *trial) customMetrics(ctx context.Context) (*int, error) {
 
 // unlessDown drops the error of an extension API that is missing or broken, which is an observation.
 func unlessDown(err error) error {
-	if statusOf(err) >= http.StatusInternalServerError {
+	if kube.StatusCode(err) >= http.StatusInternalServerError {
 		return nil
 	}
 	return unlessMissing(err)

@@ -10,7 +10,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/kube"
 )
 
 const (
@@ -65,7 +68,8 @@ func (n *namespace) create(ctx context.Context) error {
 			"pod-security.kubernetes.io/enforce": podSecurity(n.run.Templates),
 		},
 	}})
-	if n.mayExist = statusOf(err)/100 != 4; err != nil {
+	n.mayExist = kube.StatusCode(err)/100 != 4
+	if err != nil {
 		return err
 	}
 	n.run.Notef("Probing in namespace %s.", n.name)
@@ -113,7 +117,7 @@ func (a *api) remove(ctx context.Context, name string) error {
 	defer cancel()
 	err := a.send(ctx, http.MethodDelete, namespaces+"/"+name, nil)
 	// Some servers answer with a conflict for one that is already being deleted.
-	if err == nil || statusOf(err) == http.StatusConflict {
+	if err == nil || apierrors.IsConflict(err) {
 		err = poll(ctx, func() (bool, error) { return false, a.stuck(ctx, name) })
 	}
 	if err = unlessMissing(err); err != nil {

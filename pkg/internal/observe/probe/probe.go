@@ -7,13 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
@@ -232,10 +232,10 @@ func obstacleOf(err error) snapshot.Obstacle {
 	if known, ok := errors.AsType[*blockedError](err); ok {
 		return known.obstacle
 	}
-	switch statusOf(err) {
-	case http.StatusForbidden, http.StatusUnauthorized:
+	switch {
+	case apierrors.IsForbidden(err), apierrors.IsUnauthorized(err):
 		return snapshot.ObstacleForbidden
-	case http.StatusNotFound:
+	case apierrors.IsNotFound(err):
 		return snapshot.ObstacleAbsent
 	}
 	return snapshot.ObstacleAPI
