@@ -9,6 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/labels"
+	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/klog/v2"
 
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -28,6 +31,10 @@ type node struct {
 func (n node) label(key string) string {
 	value, _ := n.group.Label(n.Node, key)
 	return value
+}
+
+func (n node) matches(selector labels.Set) bool {
+	return len(selector) == 0 || selector.AsSelectorPreValidated().Matches(labels.Merge(n.group.Labels, n.Labels))
 }
 
 // gpus picks whole GPUs, shared ones and MIG slices out of a node's resources.
@@ -82,13 +89,8 @@ func (t *trial) nodes(want demand) ([]node, *snapshot.Coverage, error) {
 
 // unfit returns the counter of the reason why a node cannot be used, or nil.
 func (t *trial) unfit(n node, want demand, c *snapshot.Coverage) *int {
-	for key, value := range t.selection.Selector {
-		if n.label(key) != value {
-			return &c.Unselected
-		}
-	}
 	switch {
-	case slices.Contains(t.selection.ExcludeNodes, n.Name):
+	case !n.matches(t.selection.Selector), slices.Contains(t.selection.ExcludeNodes, n.Name):
 		return &c.Unselected
 	case n.group.NotReady:
 		return &c.NotReady
@@ -147,11 +149,9 @@ func (t *trial) tolerations() []corev1.Toleration {
 }
 
 func (t *trial) repels(taint snapshot.Taint) bool {
-	return taint.Effect != string(corev1.TaintEffectPreferNoSchedule) &&
-		!slices.ContainsFunc(t.tolerations(), func(o corev1.Toleration) bool {
-			return (o.Key == "" || o.Key == taint.Key) && (o.Effect == "" || string(o.Effect) == taint.Effect) &&
-				(o.Operator == corev1.TolerationOpExists || o.Value == taint.Value)
-		})
+	object := corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: corev1.TaintEffect(taint.Effect)}
+	return object.Effect != corev1.TaintEffectPreferNoSchedule &&
+		!schedulinghelper.TolerationsTolerateTaint(klog.Logger{}, t.tolerations(), &object, false)
 }
 
 // ParseToleration reads KEY[=VALUE][:EFFECT], as kubectl taint does, or * for every taint.

@@ -69,6 +69,18 @@ func TestCoverageCountsEachNodeOnce(t *testing.T) {
 	assert.Equal(t, &snapshot.Coverage{Used: 3, Unselected: 2, Tainted: 1, Cordoned: 1, NotReady: 1, Busy: 1, NoGPU: 1}, tr.attempt.Coverage)
 }
 
+func TestASelectorWithNoValueStillNeedsItsLabel(t *testing.T) {
+	const role = "node-role.kubernetes.io/gpu"
+	tr := &trial{selection: recipe.NodeSelection{Selector: map[string]string{role: ""}}, run: &run{Options: Options{
+		Live: clusterOf(nil,
+			func(_ *snapshot.NodeGroup, n *snapshot.Node) { n.Labels[role] = "" },
+			func(g *snapshot.NodeGroup, _ *snapshot.Node) { g.Labels = map[string]string{role: ""} }),
+	}}}
+	_, coverage, err := tr.nodes(schedulable)
+	require.NoError(t, err)
+	assert.Equal(t, &snapshot.Coverage{Used: 2, Unselected: 1}, coverage)
+}
+
 func TestPlacementTakesTheTwoLargestCliques(t *testing.T) {
 	var changes []func(*snapshot.NodeGroup, *snapshot.Node)
 	for clique := range strings.SplitSeq("a,b,b,c,c,c,c,", ",") {

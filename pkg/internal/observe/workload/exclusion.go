@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -48,15 +50,6 @@ func (g *gang) readExclusions(set *podSet) map[string]string {
 	return taken
 }
 
-func (t *podTerm) selects(labels map[string]string) bool {
-	for key, want := range t.Selector.Labels {
-		if got, ok := labels[key]; !ok || got != want {
-			return false
-		}
-	}
-	return matchAll(t.Selector.Expressions, func(key string) (string, bool) { value, ok := labels[key]; return value, ok })
-}
-
 func (g *gang) readAntiAffinity(set *podSet, taken map[string]string) {
 	for _, term := range set.Spec.Affinity.PodAnti.Required {
 		line := term.TopologyKey.line
@@ -65,13 +58,23 @@ func (g *gang) readAntiAffinity(set *podSet, taken map[string]string) {
 			g.note("not-modelled", line, "a podAntiAffinity beyond one host and namespace", "")
 			continue
 		}
-		set.apart, set.single = true, set.single || term.selects(set.labels)
+		if term.Selector == nil {
+			continue // it selects no pod, where an empty one selects all
+		}
+		selector, err := term.Selector.parse()
+		if err != nil {
+			g.note("not-modelled", line, "a labelSelector that is not valid", "")
+			continue
+		}
+		set.apart = true
+		set.single = set.single || selector.Matches(labels.Set(set.labels))
 		running := g.cluster.List(neighbours(g.Metadata.Namespace))
 		if running.State != snapshot.Listed {
 			g.note("nodes-unread", line, "the labels of running pods, for podAntiAffinity", "")
 		}
 		for _, pod := range running.Objects {
-			if phase := pod.Fields["status.phase"]; phase != "Succeeded" && phase != "Failed" && term.selects(below(pod, "metadata.labels")) {
+			phase := pod.Fields["status.phase"]
+			if phase != "Succeeded" && phase != "Failed" && selector.Matches(labels.Set(below(pod, "metadata.labels"))) {
 				taken[pod.Fields["spec.nodeName"]] = "with a pod to keep away from"
 			}
 		}

@@ -138,16 +138,18 @@ type podAffinity struct {
 	Required []podTerm `yaml:"requiredDuringSchedulingIgnoredDuringExecution"`
 }
 
+type labelSelector struct {
+	Labels      map[string]string `yaml:"matchLabels"`
+	Expressions []expression      `yaml:"matchExpressions"`
+}
+
 type podTerm struct {
-	Selector struct {
-		Labels      map[string]string `yaml:"matchLabels"`
-		Expressions []expression      `yaml:"matchExpressions"`
-	} `yaml:"labelSelector"`
-	TopologyKey       text      `yaml:"topologyKey"`
-	Namespaces        []string  `yaml:"namespaces"`
-	NamespaceSelector *struct{} `yaml:"namespaceSelector"`
-	MatchLabelKeys    []string  `yaml:"matchLabelKeys"`
-	MismatchLabelKeys []string  `yaml:"mismatchLabelKeys"`
+	Selector          *labelSelector `yaml:"labelSelector"`
+	TopologyKey       text           `yaml:"topologyKey"`
+	Namespaces        []string       `yaml:"namespaces"`
+	NamespaceSelector *struct{}      `yaml:"namespaceSelector"`
+	MatchLabelKeys    []string       `yaml:"matchLabelKeys"`
+	MismatchLabelKeys []string       `yaml:"mismatchLabelKeys"`
 }
 
 type spreadConstraint struct {

@@ -2,8 +2,12 @@ package workload
 
 import (
 	"slices"
-	"strconv"
-	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/klog/v2"
 
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -14,9 +18,18 @@ type node struct {
 	snapshot.Node
 	group   *snapshot.NodeGroup
 	ordinal int // of the group, from 1
+	// object is made when a selector first needs it.
+	object *corev1.Node
 }
 
 func (n *node) label(key string) (string, bool) { return n.group.Label(n.Node, key) }
+
+func (n *node) asObject() *corev1.Node {
+	if n.object == nil {
+		n.object = &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: n.Name, Labels: labels.Merge(n.group.Labels, n.Labels)}}
+	}
+	return n.object
+}
 
 // access says whether a node may take a pod, room aside.
 type access uint8
@@ -45,13 +58,15 @@ func (g *gang) admit(set *podSet, levels []string) map[string]int {
 	taken := g.readExclusions(set)
 	causes := map[string]int{}
 	set.access, set.demand = make([]access, len(g.fleet.nodes)), g.fleet.demandOf(set.withPod())
+	selects := set.Spec.nodeFilter()
+	tolerations := set.Spec.tolerations()
 	for i := range g.fleet.nodes {
 		n := &g.fleet.nodes[i]
-		tolerated := set.tolerates(n)
+		tolerated := set.tolerates(n, tolerations)
 		switch {
 		case n.group.NotReady || n.group.Cordoned:
 			causes["cordoned or not ready"]++
-		case !set.selects(n):
+		case !selects(n):
 			causes["not selected"]++
 		case tolerated == barred:
 			causes["tainted"]++
@@ -60,7 +75,8 @@ func (g *gang) admit(set *podSet, levels []string) map[string]int {
 		case taken[n.Name] != "":
 			causes[taken[n.Name]]++
 		default:
-			if set.access[i] = tolerated; tolerated == unsure {
+			set.access[i] = tolerated
+			if tolerated == unsure {
 				g.note("taint-unsure", set.line, "", "")
 			}
 		}
@@ -68,48 +84,29 @@ func (g *gang) admit(set *podSet, levels []string) map[string]int {
 	return causes
 }
 
-func (s *podSet) selects(n *node) bool {
-	if s.Spec.NodeName != "" && s.Spec.NodeName != n.Name {
-		return false
-	}
-	for key, want := range s.Spec.NodeSelector {
-		if got, ok := n.label(key); !ok || got != want.value {
+// nodeFilter returns the test of a node against a pod's nodeName, nodeSelector and node affinity.
+func (p *podSpec) nodeFilter() func(*node) bool {
+	affinity, restricts := p.nodeAffinity()
+	return func(n *node) bool {
+		if p.NodeName != "" && p.NodeName != n.Name {
 			return false
 		}
+		if !restricts {
+			return true
+		}
+		matches, _ := affinity.Match(n.asObject()) // as in the scheduler, a term that is not valid matches no node
+		return matches
 	}
-	required := s.Spec.Affinity.Node.Required
-	return required == nil || slices.ContainsFunc(required.Terms, func(t nodeTerm) bool {
-		return len(t.Expressions)+len(t.Fields) > 0 && matchAll(t.Expressions, n.label) &&
-			matchAll(t.Fields, func(key string) (string, bool) { return n.Name, key == "metadata.name" })
-	})
 }
 
-func matchAll(expressions []expression, label func(string) (string, bool)) bool {
-	return !slices.ContainsFunc(expressions, func(e expression) bool { return !e.matches(label(e.Key)) })
-}
-
-func (e expression) matches(value string, present bool) bool {
-	switch e.Operator {
-	case "In":
-		return present && slices.Contains(e.Values, value)
-	case "NotIn":
-		return !present || !slices.Contains(e.Values, value)
-	case "Exists":
-		return present
-	case "DoesNotExist":
-		return !present
-	}
-	got, err := strconv.ParseInt(value, 10, 64)
-	bound, boundErr := strconv.ParseInt(strings.Join(e.Values, ","), 10, 64)
-	return err == nil && boundErr == nil && (e.Operator == "Gt" && got > bound || e.Operator == "Lt" && got < bound)
-}
-
-func (s *podSet) tolerates(n *node) access {
+func (s *podSet) tolerates(n *node, tolerations []corev1.Toleration) access {
 	result := open
-	for _, taint := range n.Taints {
+	for _, t := range n.Taints {
+		taint := corev1.Taint{Key: t.Key, Value: t.Value, Effect: corev1.TaintEffect(t.Effect)}
 		switch {
-		case taint.Effect == "PreferNoSchedule" || slices.ContainsFunc(s.Spec.Tolerations, func(t toleration) bool { return t.covers(taint) }):
-		case taint.Effect == "NoSchedule" && s.requests[taint.Key] > 0:
+		case taint.Effect == corev1.TaintEffectPreferNoSchedule:
+		case schedulinghelper.TolerationsTolerateTaint(klog.Logger{}, tolerations, &taint, false):
+		case taint.Effect == corev1.TaintEffectNoSchedule && s.requests[taint.Key] > 0:
 			// The ExtendedResourceToleration admission plugin adds this one, and the API does not say whether it is on.
 			result = unsure
 		default:
@@ -117,14 +114,4 @@ func (s *podSet) tolerates(n *node) access {
 		}
 	}
 	return result
-}
-
-func (t toleration) covers(taint snapshot.Taint) bool {
-	if t.Effect != "" && t.Effect != taint.Effect {
-		return false
-	}
-	if t.Operator == "Exists" {
-		return t.Key == "" || t.Key == taint.Key
-	}
-	return (t.Operator == "" || t.Operator == "Equal") && t.Key == taint.Key && t.Value == taint.Value
 }

@@ -148,6 +148,8 @@ func clusterCases() []noteCase {
 		{"not-modelled", job, "DoNotSchedule", swap(inPod, "topologySpreadConstraints: [{whenUnsatisfiable: DoNotSchedule}]"), nil},
 		{"not-modelled", job, "podAffinity", swap(inPod, "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone}]}}"), nil},
 		{"not-modelled", job, "podAntiAffinity", swap(inPod, "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone}]}}"), nil},
+		{"not-modelled", job, "podAntiAffinity", swap(inPod, "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "+
+			"[{topologyKey: kubernetes.io/hostname, labelSelector: {matchExpressions: [{key: a, operator: in, values: [b]}]}}]}}"), nil},
 		{"not-modelled", job, "hostPort", swap("          resources:", "          ports: [{hostPort: 80}]\n          resources:"), nil},
 		{"not-modelled", job, "kind: Job", swap("schedulerName: kai-scheduler", "schedulerName: yunikorn"), nil},
 		{"taint-unsure", job, "name: trainer", swap("key: nvidia.com/gpu", "key: other"), func(c testCluster) {

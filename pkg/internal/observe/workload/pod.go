@@ -29,7 +29,7 @@ func (s *podSet) extra() int64 { return max(0, s.wanted-s.count) }
 
 // addPods reads a template, and returns the unit for those of its pods that the gang needs.
 func (g *gang) addPods(t *template, needed, wanted int64) unit {
-	set := &podSet{template: t, wanted: wanted, requests: t.Spec.size(requirements.requests), labels: map[string]string{}}
+	set := &podSet{template: t, wanted: wanted, requests: t.Spec.requests(), labels: map[string]string{}}
 	for key, label := range t.Metadata.Labels {
 		set.labels[key] = label.value
 	}

@@ -172,7 +172,7 @@ func (g *gang) readQuotas() {
 		}
 		g.addLimit("ResourceQuota", quota.Namespace+"/"+quota.Name, 0, most, quotaAmounts(quota, "status.used"), func(s *podSet) snapshot.Resources {
 			all := s.withPod()
-			for name, amount := range s.Spec.size(requirements.limits) {
+			for name, amount := range s.Spec.limits() {
 				all["limits."+name] = amount
 			}
 			return all

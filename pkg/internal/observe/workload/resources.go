@@ -5,7 +5,9 @@ import (
 	"regexp"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -76,21 +78,59 @@ func (p *podSpec) containerRequests() snapshot.Resources {
 	return total
 }
 
-// size is a scheduler's idea of a pod's requests or limits: its containers and
-// sidecars, or its largest init container if that is more.
-func (p *podSpec) size(of func(requirements) snapshot.Resources) snapshot.Resources {
-	running, peak := snapshot.Resources{}, of(p.Resources)
-	for _, c := range p.InitContainers {
-		step := of(c.Resources)
-		scheduling.Add(step, running, 1)
-		if raise(peak, step); c.RestartPolicy == "Always" {
-			running = step
+// requests is what a scheduler finds room for.
+func (p *podSpec) requests() snapshot.Resources {
+	total := fromList(resourcehelper.PodRequests(p.asObject(), resourcehelper.PodResourcesOptions{}))
+	// The API server takes the pod's own limit for its request only where no container asks for that resource.
+	own := p.Resources.limits()
+	maps.DeleteFunc(own, func(name string, _ int64) bool { return total[name] > 0 && (name == cpu || name == memory) })
+	maps.Copy(own, amounts(p.Resources.Requests))
+	raise(total, own)
+	return total
+}
+
+// limits is what a ResourceQuota counts as the pod's limits.
+func (p *podSpec) limits() snapshot.Resources {
+	total := fromList(resourcehelper.PodLimits(p.asObject(), resourcehelper.PodResourcesOptions{}))
+	raise(total, p.Resources.limits())
+	return total
+}
+
+// asObject leaves out the pod's own resources. The helpers trust them to cover
+// the containers', which the API server has not yet checked for a manifest.
+func (p *podSpec) asObject() *corev1.Pod {
+	return &corev1.Pod{Spec: corev1.PodSpec{Containers: asObjects(p.Containers), InitContainers: asObjects(p.InitContainers)}}
+}
+
+func asObjects(containers []container) []corev1.Container {
+	var all []corev1.Container
+	for _, c := range containers {
+		all = append(all, corev1.Container{
+			Resources:     corev1.ResourceRequirements{Requests: toList(c.Resources.requests()), Limits: toList(c.Resources.limits())},
+			RestartPolicy: new(corev1.ContainerRestartPolicy(c.RestartPolicy)),
+		})
+	}
+	return all
+}
+
+// toList keeps the units of snapshot.Resources, since the helpers only add and compare.
+func toList(amounts snapshot.Resources) corev1.ResourceList {
+	list := corev1.ResourceList{}
+	for name, amount := range amounts {
+		list[corev1.ResourceName(name)] = *resource.NewQuantity(amount, resource.DecimalSI)
+	}
+	return list
+}
+
+func fromList(list corev1.ResourceList) snapshot.Resources {
+	out := snapshot.Resources{}
+	for name, quantity := range list {
+		switch {
+		case quantity.CmpInt64(scheduling.Endless) > 0:
+			out[string(name)] = scheduling.Endless
+		case !quantity.IsZero():
+			out[string(name)] = quantity.Value()
 		}
 	}
-	for _, c := range p.Containers {
-		scheduling.Add(running, of(c.Resources), 1)
-	}
-	raise(running, peak)
-	maps.DeleteFunc(running, func(_ string, amount int64) bool { return amount == 0 })
-	return running
+	return out
 }

@@ -163,6 +163,17 @@ func TestInitContainersCountOnANodeAndNotInKubeRaysSum(t *testing.T) {
 	assert.EqualValues(t, 100_500, g.Resources[cpu])
 }
 
+func TestAPodsOwnResources(t *testing.T) {
+	for own, want := range map[string]snapshot.Resources{
+		"{requests: {cpu: 4}, limits: {cpu: 8}}": {cpu: 4000},
+		"{limits: {cpu: 8, memory: 1Gi}}":        {cpu: 2000, memory: 1 << 30},
+		"{requests: {cpu: 1}}":                   {cpu: 2000},
+	} {
+		g := observe(t, nil, cliqueSet(1, "", role{pods: 1, cpus: 2, spec: "resources: " + own}))[0]
+		assert.Equal(t, want, g.Pods[0].Requests, own)
+	}
+}
+
 func TestGroveCountsTheMinimumOfEachLevel(t *testing.T) {
 	g := observe(t, nil, edit(t, example(t, "nvlink-serving"),
 		"  replicas: 1\n  template:", "  replicas: 2\n  template:\n    podCliqueScalingGroups: [{name: g, cliqueNames: [shard], replicas: 3, minAvailable: 2}]",
