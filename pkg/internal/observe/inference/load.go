@@ -97,7 +97,8 @@ func (e Endpoint) Measure(ctx context.Context, model string, concurrency int) (s
 	var first error
 	for _, a := range answers {
 		if a.err != nil {
-			if load.Failed++; first == nil {
+			load.Failed++
+			if first == nil {
 				first = a.err
 			}
 			continue

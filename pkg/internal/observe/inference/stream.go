@@ -99,7 +99,8 @@ func (a *answer) read(events *bufio.Scanner, start time.Time) error {
 		}
 		// The first chunk often has only a role, and comes before any token is made.
 		if slices.ContainsFunc(c.Choices, choice.hasText) {
-			if chunks++; chunks == 1 {
+			chunks++
+			if chunks == 1 {
 				a.firstToken = time.Since(start)
 			}
 		}

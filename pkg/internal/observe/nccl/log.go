@@ -132,7 +132,8 @@ func (r *reader) header(names []string) {
 }
 
 func (r *reader) program(name string) {
-	if name = path.Base(name); !strings.HasPrefix(name, "all_reduce") && r.collective == "" {
+	name = path.Base(name)
+	if !strings.HasPrefix(name, "all_reduce") && r.collective == "" {
 		r.collective = name
 	}
 }

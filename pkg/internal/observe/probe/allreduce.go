@@ -57,7 +57,8 @@ func (t *trial) allReduce(ctx context.Context) error {
 	for i := 1; i < len(nodes); i++ {
 		peers = append(peers, t.jobPod(template, nodes, i, nil))
 	}
-	if peers, err = t.await(ctx, ready, peers...); err != nil {
+	peers, err = t.await(ctx, ready, peers...)
+	if err != nil {
 		return err
 	}
 	leader, err := t.await(ctx, ended, t.jobPod(template, nodes, 0, peers))
@@ -94,7 +95,8 @@ func (t *trial) jobNodes(template *Template) ([]node, error) {
 		}
 		return shape
 	})
-	if nodes = t.cover(sets[0], coverage); len(nodes) < template.minNodes {
+	nodes = t.cover(sets[0], coverage)
+	if len(nodes) < template.minNodes {
 		return nil, blocked(snapshot.ObstacleNoNodes, "the job needs %d idle nodes of one shape", template.minNodes)
 	}
 	for _, name := range append([]string{gpuResource}, template.WholeNode...) {

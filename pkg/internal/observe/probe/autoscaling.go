@@ -44,7 +44,8 @@ func (t *trial) podScaling(ctx context.Context) error {
 	}
 	var values struct{ Items []struct{} }
 	err := t.api.get(ctx, t.path(kind{"external.metrics.k8s.io/v1beta1", "", url.PathEscape(scalingMetric(t.Recipe))}), &values)
-	if seen.MetricHasData = len(values.Items) > 0; !seen.MetricHasData {
+	seen.MetricHasData = len(values.Items) > 0
+	if !seen.MetricHasData {
 		return unlessDown(err)
 	}
 	t.notef("scaling a Deployment up and down on %s", scalingMetric(t.Recipe))
@@ -112,7 +113,8 @@ func (t *trial) awaitReplicas(ctx context.Context, want int) error {
 // nodeScaling asks for a GPU on a node that does not exist yet.
 func (t *trial) nodeScaling(ctx context.Context) (err error) {
 	var seen snapshot.NodeScaling
-	if seen.Autoscaler, err = t.autoscaler(ctx); err != nil {
+	seen.Autoscaler, err = t.autoscaler(ctx)
+	if err != nil {
 		return err
 	}
 	defer t.record(func(all *snapshot.Probes) { all.NodeScaling = &seen })
@@ -128,7 +130,8 @@ func (t *trial) nodeScaling(ctx context.Context) (err error) {
 		return err
 	}
 	return unlessLate(t.follow(ctx, func(pods map[string]*corev1.Pod) (done bool, err error) {
-		if seen.NodeAdded = pods[pod.Name].Spec.NodeName != ""; !seen.NodeAdded {
+		seen.NodeAdded = pods[pod.Name].Spec.NodeName != ""
+		if !seen.NodeAdded {
 			seen.Declined, err = t.declined(ctx, pod)
 		}
 		return seen.NodeAdded || seen.Declined, err

@@ -93,7 +93,8 @@ func (t *trial) tryClaim(ctx context.Context, k kind, seen *snapshot.DRAClaim) e
 	t.notef("claiming a device through %s", k.apiVersion)
 	// A claim is given back when its pod ends, so the pod that counts shares it with one that stays.
 	keeper, counter := t.idlePod("claim"), t.shellPod("count", countScript)
-	if keeper.Spec.Affinity = onNodes(nodes...); seen.Channel {
+	keeper.Spec.Affinity = onNodes(nodes...)
+	if seen.Channel {
 		t.claimChannel(keeper)
 		err = t.createComputeDomain(ctx)
 	} else {
@@ -106,7 +107,8 @@ func (t *trial) tryClaim(ctx context.Context, k kind, seen *snapshot.DRAClaim) e
 	if err != nil {
 		return err
 	}
-	if seen.Allocated, err = t.allocated(ctx, k, running[0]); err != nil || seen.Channel {
+	seen.Allocated, err = t.allocated(ctx, k, running[0])
+	if err != nil || seen.Channel {
 		return err
 	}
 	useClaim(counter, keeper.Spec.ResourceClaims[0])

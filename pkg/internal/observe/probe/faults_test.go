@@ -20,10 +20,13 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
+// A reply is "METHOD end-of-path", and the "CODE body" that such a request gets.
+type reply struct{ request, response string }
+
 // faulty is an API server for faults that a real one does not give on demand.
 // It answers by the first pattern that the method and path end in, and otherwise with 404.
 type faulty struct {
-	answers  [][2]string
+	answers  []reply
 	mu       sync.Mutex
 	requests []string
 }
@@ -33,14 +36,14 @@ func (f *faulty) RoundTrip(r *http.Request) (*http.Response, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.requests = append(f.requests, request)
-	i := slices.IndexFunc(f.answers, func(a [2]string) bool {
-		method, end, _ := strings.Cut(a[0], " ")
+	i := slices.IndexFunc(f.answers, func(a reply) bool {
+		method, end, _ := strings.Cut(a.request, " ")
 		return method == r.Method && strings.HasSuffix(r.URL.Path, end)
 	})
 	code, body := http.StatusNotFound, "{}"
 	if i >= 0 {
-		_, _ = fmt.Sscan(f.answers[i][1], &code)
-		body = f.answers[i][1][len("200 "):]
+		_, _ = fmt.Sscan(f.answers[i].response, &code)
+		body = f.answers[i].response[len("200 "):]
 	}
 	w.WriteHeader(code)
 	_, _ = io.WriteString(w, body)
@@ -61,14 +64,14 @@ func (f *faulty) try(t *testing.T, check string, live *snapshot.Snapshot) (seen 
 	return seen, took, err
 }
 
-func onePod(check, name, rest string) [2]string {
-	return [2]string{"GET /pods", fmt.Sprintf(`200 {"items": [{"metadata": {"name": "%s-%s"}, %s}]}`, check, name, rest)}
+func onePod(check, name, rest string) reply {
+	return reply{"GET /pods", fmt.Sprintf(`200 {"items": [{"metadata": {"name": "%s-%s"}, %s}]}`, check, name, rest)}
 }
 
 func TestPodsThatDoNotRunEndTheProbePromptly(t *testing.T) {
 	const smi, bound = "check-nvidia-smi", `"spec": {"nodeName": "0", "containers": [{"name": "probe"}]}, `
 	for _, c := range []struct {
-		pods   [2]string
+		pods   reply
 		want   snapshot.Obstacle
 		within time.Duration
 	}{
@@ -76,10 +79,10 @@ func TestPodsThatDoNotRunEndTheProbePromptly(t *testing.T) {
 		{onePod(smi, "0", bound+`"status": {"containerStatuses": [{"name": "probe", "state": {"waiting": {"reason": "CreateContainerError"}}}]}`), snapshot.ObstaclePodFailed, time.Second},
 		{onePod(smi, "0", bound+`"status": {"phase": "Failed", "reason": "UnexpectedAdmissionError"}`), snapshot.ObstaclePodFailed, time.Second},
 		{onePod(smi, "0", bound+`"status": {"phase": "Running"}`), snapshot.ObstacleDeadline, 11 * time.Minute},
-		{[2]string{"GET /pods", "200 {}"}, snapshot.ObstacleAPI, time.Second},
-		{[2]string{"GET /pods", "503 {}"}, snapshot.ObstacleAPI, 5 * time.Second},
+		{reply{"GET /pods", "200 {}"}, snapshot.ObstacleAPI, time.Second},
+		{reply{"GET /pods", "503 {}"}, snapshot.ObstacleAPI, 5 * time.Second},
 	} {
-		server := &faulty{answers: [][2]string{c.pods, {"POST ", "201 {}"}}}
+		server := &faulty{answers: []reply{c.pods, {"POST ", "201 {}"}}}
 		seen, took, err := server.try(t, smi, clusterOf(nil))
 		require.NoError(t, err)
 		got := seen.Attempts[smi].Obstacle
@@ -94,7 +97,7 @@ func TestPodsThatDoNotRunEndTheProbePromptly(t *testing.T) {
 
 func TestANamespaceIsDeletedOnlyIfItMayBeOurs(t *testing.T) {
 	for code, want := range map[string]int{"409": 1, "403": 1, "504": 2} {
-		server := &faulty{answers: [][2]string{{"POST /namespaces", code + " {}"}}}
+		server := &faulty{answers: []reply{{"POST /namespaces", code + " {}"}}}
 		_, _, err := server.try(t, "check-nvidia-smi", clusterOf(nil))
 		require.NoError(t, err)
 		assert.Len(t, slices.DeleteFunc(server.requests, func(r string) bool { return strings.HasSuffix(r, "/pods") }), want, code)
@@ -103,7 +106,7 @@ func TestANamespaceIsDeletedOnlyIfItMayBeOurs(t *testing.T) {
 
 func TestANamespaceThatWillNotGoIsReported(t *testing.T) {
 	for _, status := range []string{`{}`, `{"conditions": [{"type": "NamespaceDeletionDiscoveryFailure", "status": "True"}]}`} {
-		server := &faulty{answers: [][2]string{{"GET /pods", "200 {}"}, {"GET ", `200 {"status": ` + status + `}`}, {"POST ", "201 {}"}, {"DELETE ", "200 {}"}}}
+		server := &faulty{answers: []reply{{"GET /pods", "200 {}"}, {"GET ", `200 {"status": ` + status + `}`}, {"POST ", "201 {}"}, {"DELETE ", "200 {}"}}}
 		_, took, err := server.try(t, "check-nvidia-smi", clusterOf(nil))
 		assert.ErrorContains(t, err, "is left behind")
 		assert.Equal(t, status == "{}", took >= removalLimit)
@@ -112,10 +115,10 @@ func TestANamespaceThatWillNotGoIsReported(t *testing.T) {
 
 func TestAutoscalers(t *testing.T) {
 	const check = "cluster-autoscaling"
-	pending, created := onePod(check, "gpu", `"spec": {}`), [2]string{"POST ", "201 {}"}
-	status, pools := [2]string{"GET " + autoscalerStatus, "200 {}"}, [2]string{"GET /v1/nodepools", `200 {"items": [{}]}`}
-	events := func(items string) [2]string { return [2]string{"GET /events", `200 {"items": [` + items + `]}`} }
-	for want, answers := range map[snapshot.NodeScaling][][2]string{
+	pending, created := onePod(check, "gpu", `"spec": {}`), reply{"POST ", "201 {}"}
+	status, pools := reply{"GET " + autoscalerStatus, "200 {}"}, reply{"GET /v1/nodepools", `200 {"items": [{}]}`}
+	events := func(items string) reply { return reply{"GET /events", `200 {"items": [` + items + `]}`} }
+	for want, answers := range map[snapshot.NodeScaling][]reply{
 		{}: nil,
 		{Autoscaler: "cluster-autoscaler", Declined: true}: {status, events(`{"reason": "NotTriggerScaleUp"}`)},
 		{Autoscaler: "cluster-autoscaler"}:                 {status, events(`{"reason": "NotTriggerScaleUp"}, {"reason": "TriggeredScaleUp"}`)},
@@ -124,7 +127,7 @@ func TestAutoscalers(t *testing.T) {
 	} {
 		live := clusterOf(nil)
 		live.APIs = map[string][]string{nodePools: {"v1"}}
-		seen, _, err := (&faulty{answers: append(answers, pending, created, [2]string{"GET /nodepools", "200 {}"})}).try(t, check, live)
+		seen, _, err := (&faulty{answers: append(answers, pending, created, reply{"GET /nodepools", "200 {}"})}).try(t, check, live)
 		require.NoError(t, err)
 		assert.Empty(t, seen.Attempts[check].Obstacle)
 		assert.Equal(t, &want, seen.NodeScaling)
@@ -135,7 +138,7 @@ func TestAServiceWithoutPodsIsNotOneWithoutARoute(t *testing.T) {
 	for message, want := range map[string]snapshot.Obstacle{
 		"no endpoints available for service": snapshot.ObstacleAbsent, "error trying to reach service: i/o timeout": snapshot.ObstacleUnreachable,
 	} {
-		seen, _, err := (&faulty{answers: [][2]string{{"GET /metrics", `503 {"message": "` + message + `"}`}}}).try(t, "accelerator-metrics", nil)
+		seen, _, err := (&faulty{answers: []reply{{"GET /metrics", `503 {"message": "` + message + `"}`}}}).try(t, "accelerator-metrics", nil)
 		require.NoError(t, err)
 		assert.Equal(t, want, seen.Attempts["accelerator-metrics"].Obstacle)
 	}

@@ -108,7 +108,8 @@ func (t *trial) placement(ctx context.Context) error {
 		return g
 	}
 	seen, err := t.tryGangs(ctx, inOneClique("fitting", sizes[0]), inOneClique("oversized", sizes[0]+1), nodes)
-	if seen.Cliques = sizes; err == nil {
+	seen.Cliques = sizes
+	if err == nil {
 		t.record(func(all *snapshot.Probes) { all.Placement = &seen })
 	}
 	return err
@@ -203,7 +204,8 @@ func (g gang) count(pods map[string]*corev1.Pod, nodes []node) snapshot.GangPods
 		if pod.Spec.NodeName == "" {
 			continue
 		}
-		if seen.Bound++; pod.Status.Phase == corev1.PodRunning {
+		seen.Bound++
+		if pod.Status.Phase == corev1.PodRunning {
 			seen.Running++
 		}
 		// A node that was not offered counts as a clique of its own.

@@ -52,7 +52,8 @@ func (t *trial) gateway(ctx context.Context) error {
 	var last error
 	err = poll(ctx, func() (done bool, err error) {
 		if !seen.Accepted {
-			if seen.Accepted, err = t.routeAccepted(ctx); !seen.Accepted {
+			seen.Accepted, err = t.routeAccepted(ctx)
+			if !seen.Accepted {
 				return false, err
 			}
 		}

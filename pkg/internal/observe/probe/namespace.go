@@ -120,7 +120,8 @@ func (a *api) remove(ctx context.Context, name string) error {
 	if err == nil || apierrors.IsConflict(err) {
 		err = poll(ctx, func() (bool, error) { return false, a.stuck(ctx, name) })
 	}
-	if err = unlessMissing(err); err != nil {
+	err = unlessMissing(err)
+	if err != nil {
 		return fmt.Errorf("namespace %s is left behind: %w; run 'aicr cleanup' later", name, err)
 	}
 	return nil

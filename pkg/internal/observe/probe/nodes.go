@@ -80,7 +80,8 @@ func (t *trial) nodes(want demand) ([]node, *snapshot.Coverage, error) {
 			}
 		}
 	}
-	if coverage.Used = len(free) + len(busy); coverage.Used == 0 {
+	coverage.Used = len(free) + len(busy)
+	if coverage.Used == 0 {
 		t.attempt.Coverage = coverage
 		return nil, nil, blocked(snapshot.ObstacleNoNodes, "")
 	}

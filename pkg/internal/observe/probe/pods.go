@@ -146,7 +146,8 @@ func (t *trial) look(list []corev1.Pod) (map[string]*corev1.Pod, error) {
 	pods, bound := map[string]*corev1.Pod{}, 0
 	for i := range list {
 		pod := &list[i]
-		if pods[pod.Name] = pod; pod.Spec.NodeName != "" {
+		pods[pod.Name] = pod
+		if pod.Spec.NodeName != "" {
 			bound++
 		}
 		if err := t.noteImages(pod); err != nil {
@@ -248,10 +249,12 @@ func (t *trial) await(ctx context.Context, reached func(*corev1.Pod) bool, pods 
 	return now, t.follow(ctx, func(all map[string]*corev1.Pod) (bool, error) {
 		done := true
 		for i, pod := range pods {
-			if now[i] = all[pod.Name]; reached(now[i]) {
+			now[i] = all[pod.Name]
+			if reached(now[i]) {
 				continue
 			}
-			if done = false; ended(now[i]) {
+			done = false
+			if ended(now[i]) {
 				return false, t.endedEarly(ctx, now[i])
 			}
 			if err := t.trouble(now[i]); err != nil {

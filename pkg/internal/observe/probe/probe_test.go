@@ -107,16 +107,16 @@ func TestParseSMI(t *testing.T) {
 }
 
 func TestAlikeNodesAreOneGroup(t *testing.T) {
-	var sightings []snapshot.SMIGroup
+	var perNode []snapshot.SMIGroup
 	for i := range 5001 {
 		g, _ := parseSMI(smiWithMIG)
 		if i%2500 == 1 {
 			g = snapshot.SMIGroup{Obstacle: snapshot.ObstaclePodFailed, Detail: fmt.Sprint("on ", i)}
 		}
 		g.Count, g.Nodes = 1, []string{fmt.Sprint(i)}
-		sightings = append(sightings, g)
+		perNode = append(perNode, g)
 	}
-	groups := groupSMI(sightings)
+	groups := groupSMI(perNode)
 	require.Len(t, groups, 2)
 	assert.Equal(t, []any{4999, []string{"0", "2", "3"}}, []any{groups[0].Count, groups[0].Nodes})
 	assert.Equal(t, snapshot.SMIGroup{Count: 2, Nodes: []string{"1", "2501"}, Obstacle: snapshot.ObstaclePodFailed, Detail: "on 1"}, groups[1])

@@ -40,17 +40,18 @@ func (t *trial) nvidiaSMI(ctx context.Context) error {
 		c.Env = []corev1.EnvVar{{Name: "NVIDIA_DISABLE_REQUIRE", Value: "true"}}
 	}
 	// One node's trouble must not hide what the others show.
-	if pods, err = t.await(ctx, func(p *corev1.Pod) bool { return ended(p) || t.trouble(p) != nil }, pods...); err != nil {
+	pods, err = t.await(ctx, func(p *corev1.Pod) bool { return ended(p) || t.trouble(p) != nil }, pods...)
+	if err != nil {
 		return err
 	}
-	sightings := make([]snapshot.SMIGroup, len(nodes))
+	perNode := make([]snapshot.SMIGroup, len(nodes))
 	var group errgroup.Group
 	group.SetLimit(requests)
 	for i := range nodes {
-		group.Go(func() error { sightings[i] = t.readSMI(ctx, nodes[i], pods[i]); return nil })
+		group.Go(func() error { perNode[i] = t.readSMI(ctx, nodes[i], pods[i]); return nil })
 	}
 	err = group.Wait()
-	t.record(func(seen *snapshot.Probes) { seen.NvidiaSMI = groupSMI(sightings) })
+	t.record(func(seen *snapshot.Probes) { seen.NvidiaSMI = groupSMI(perNode) })
 	return err
 }
 
@@ -90,9 +91,9 @@ func parseSMI(log string) (g snapshot.SMIGroup, ok bool) {
 }
 
 // groupSMI puts alike nodes together, in an order that does not depend on their names.
-func groupSMI(sightings []snapshot.SMIGroup) []snapshot.SMIGroup {
+func groupSMI(perNode []snapshot.SMIGroup) []snapshot.SMIGroup {
 	byKey := map[string]snapshot.SMIGroup{}
-	for _, s := range sightings {
+	for _, s := range perNode {
 		shared := s
 		shared.Nodes, shared.Detail = nil, ""
 		key := fmt.Sprintf("%+v", shared)

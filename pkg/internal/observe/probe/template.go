@@ -53,7 +53,8 @@ func LoadTemplate(catalog fs.FS, r *recipe.Recipe, check, file string) (*Templat
 	} else {
 		t.name = cmp.Or(setting(r, check, check+".template"), usualTemplate(r, check))
 		file = templateDir + t.name + ".yaml"
-		if data, err = readCatalog(catalog, file); err != nil {
+		data, err = readCatalog(catalog, file)
+		if err != nil {
 			err = fmt.Errorf("%s.template is %q, and the catalog has no %s; use plain, efa, tcpxo or nvls", check, t.name, file)
 		}
 	}
@@ -104,7 +105,8 @@ func (t *Template) parse(file string, data []byte) error {
 	if err := yaml.UnmarshalStrict(data, t); err != nil {
 		return yamldoc.Errorf(file, 0, "%v", err)
 	}
-	switch t.PodSecurity = cmp.Or(t.PodSecurity, "baseline"); {
+	t.PodSecurity = cmp.Or(t.PodSecurity, "baseline")
+	switch {
 	case !slices.Contains(securityLevels(), t.PodSecurity):
 		return yamldoc.Errorf(file, 0, "podSecurity must be one of %s", strings.Join(securityLevels(), ", "))
 	case len(t.Pod.Spec.Containers) == 0:

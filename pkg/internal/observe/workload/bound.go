@@ -21,7 +21,8 @@ func (b bounds) shortfall(u *unit, n int64, nodes []int) int64 {
 	least, whole := u.size(1), int64(0)
 	for _, domain := range b.domains(nodes, u.within) {
 		short := b.inside(u, 1, domain)
-		if least = min(least, short); short == 0 {
+		least = min(least, short)
+		if short == 0 {
 			_, copies := b.count(u, 1, domain)
 			whole = scheduling.Plus(whole, copies)
 		}

@@ -63,7 +63,8 @@ func (f *fleet) capacity(lessUsed bool) capacity {
 	for i, n := range f.nodes {
 		c[i] = make([]int64, len(f.resources))
 		for column, name := range f.resources {
-			if c[i][column] = min(max(0, n.Allocatable[name]), scheduling.Endless); lessUsed {
+			c[i][column] = min(max(0, n.Allocatable[name]), scheduling.Endless)
+			if lessUsed {
 				c[i][column] = max(0, c[i][column]-max(0, n.Used[name]))
 			}
 		}

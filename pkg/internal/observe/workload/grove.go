@@ -72,7 +72,8 @@ type groveScope struct {
 func (p *podCliqueSet) plan(g *gang) {
 	g.setScheduler("", g.groveScheduler())
 	g.priority = p.Template.Priority
-	if g.queue = g.label(kaiQueue); g.record.Scheduler == volcano {
+	g.queue = g.label(kaiQueue)
+	if g.record.Scheduler == volcano {
 		g.queue = g.annotation(volcanoQueue)
 	}
 	if len(p.Template.Cliques) == 0 {
@@ -157,7 +158,8 @@ func (g *gang) enter(outer groveScope, replicas int64, u *unit, c groveConstrain
 	}
 	u.within = g.resolve(bindings, inner.topology, required, c.Pack.Preferred)
 	if u.within.depth > 0 {
-		if inner.within = u.within; u.within.depth < outer.within.depth {
+		inner.within = u.within
+		if u.within.depth < outer.within.depth {
 			g.note("level-wider", required.line, "", required.value)
 		}
 	}

@@ -32,7 +32,8 @@ func (g *gang) setScheduler(operators, fallback string) {
 	}
 	for _, t := range g.spec.templates() {
 		name := cmp.Or(t.Spec.SchedulerName.value, fallback)
-		if g.record.Scheduler = cmp.Or(g.record.Scheduler, name); name != g.record.Scheduler {
+		g.record.Scheduler = cmp.Or(g.record.Scheduler, name)
+		if name != g.record.Scheduler {
 			g.note("mixed-schedulers", t.Spec.SchedulerName.line, "", name)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -171,12 +172,12 @@ func (s *Set) inventories(cluster *snapshot.Snapshot) map[string]*inventory {
 	for _, kind := range supports {
 		list := cluster.List(kind.need())
 		v := &inventory{state: list.State, objects: slices.Clone(list.Objects)}
-		index := map[[2]string]int{}
+		index := map[types.NamespacedName]int{}
 		for i, o := range v.objects {
-			index[[2]string{o.Namespace, o.Name}] = i
+			index[types.NamespacedName{Namespace: o.Namespace, Name: o.Name}] = i
 		}
 		for _, own := range s.objects[kind.plural] {
-			id := [2]string{own.Namespace, own.Name}
+			id := types.NamespacedName{Namespace: own.Namespace, Name: own.Name}
 			i, exists := index[id]
 			if !exists {
 				index[id], v.objects = len(v.objects), append(v.objects, own)

@@ -115,7 +115,8 @@ func (g *gang) finished() snapshot.Gang {
 	for _, n := range slices.SortedFunc(maps.Keys(g.noted), func(a, b snapshot.Note) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Term, b.Term), cmp.Compare(a.Value, b.Value))
 	}) {
-		if count[n.Rule]++; count[n.Rule] <= maxNotes {
+		count[n.Rule]++
+		if count[n.Rule] <= maxNotes {
 			g.record.Notes = append(g.record.Notes, n)
 		}
 	}

@@ -129,7 +129,8 @@ func (g *gang) setRayScheduler() bool {
 	}
 	g.setScheduler(name, defaultScheduler)
 	g.priority = g.Metadata.Labels["ray.io/priority-class-name"]
-	if g.queue = g.label(kaiQueue); g.record.Scheduler == volcano {
+	g.queue = g.label(kaiQueue)
+	if g.record.Scheduler == volcano {
 		g.queue = g.Metadata.Labels[volcanoRayQueue]
 	}
 	return known
@@ -154,7 +155,8 @@ func (c *rayCluster) readVersions(g *gang) {
 		if version == "" || slices.ContainsFunc(*versions, func(n snapshot.Note) bool { return n.Value == version }) {
 			return
 		}
-		if *versions = append(*versions, snapshot.Note{Line: line, Value: version}); len(*versions) > 1 {
+		*versions = append(*versions, snapshot.Note{Line: line, Value: version})
+		if len(*versions) > 1 {
 			g.note("ray-versions", line, version, "")
 		}
 	}

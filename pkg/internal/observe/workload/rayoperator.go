@@ -7,7 +7,8 @@ func (g *gang) rayOperatorScheduler() (name string, known bool) {
 		if w.Kind != "Deployment" || w.Labels["app.kubernetes.io/name"] != scheduling.RayOperator {
 			continue
 		}
-		if name, known = scheduling.RayScheduler(g.cluster, w); known {
+		name, known = scheduling.RayScheduler(g.cluster, w)
+		if known {
 			return name, true
 		}
 		g.note("ray-config-unread", 0, "", w.Namespace)

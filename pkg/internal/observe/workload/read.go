@@ -115,7 +115,8 @@ func (s *Set) addObject(f *file, root *yaml.Node) error {
 		return s.addAll(f, items.Content)
 	}
 	w.Metadata.Namespace = cmp.Or(w.Metadata.Namespace, s.Namespace, "default")
-	if w.spec, w.api = newSpec(w.groupKind()); w.spec == nil && !hasContainers(root) {
+	w.spec, w.api = newSpec(w.groupKind())
+	if w.spec == nil && !hasContainers(root) {
 		return s.addSupport(f.path, w.header, root)
 	}
 	count := 1
@@ -129,7 +130,8 @@ func (s *Set) addObject(f *file, root *yaml.Node) error {
 		}
 		count, w.links = max(1, len(w.spec.templates())), linkKeys(root)
 	}
-	if s.templates += count; s.templates > maxTemplates {
+	s.templates += count
+	if s.templates > maxTemplates {
 		return yamldoc.Errorf(f.path, root.Line, "more than the limit of %d pod templates in one run; check fewer workloads at a time", maxTemplates)
 	}
 	f.workloads = append(f.workloads, w)
@@ -186,7 +188,8 @@ func blameLink(path string, data []byte, err error) error {
 	line, counted := 1, 0
 	for _, at := range bareLink.FindAllSubmatchIndex(data, -1) {
 		line += bytes.Count(data[counted:at[2]], []byte("\n"))
-		if counted = at[2]; line < syntax.Line {
+		counted = at[2]
+		if line < syntax.Line {
 			continue
 		}
 		name := data[at[4]:at[5]]

@@ -30,7 +30,8 @@ func (r *replicated) plan(g *gang) {
 	needed := r.gangSize(g, wanted)
 	if needed == 0 {
 		// No scheduler holds these pods together, so the question is whether all of them start.
-		if needed = wanted; wanted > 1 {
+		needed = wanted
+		if wanted > 1 {
 			g.note("no-gang", 0, g.Kind.value, "")
 		}
 	}
@@ -43,7 +44,8 @@ func (r *replicated) plan(g *gang) {
 	if required := g.Metadata.Annotations[kaiRequired]; g.Kind.value == "Deployment" && required.line != 0 {
 		g.note("deployment-as-gang", required.line, kaiRequired, "")
 	}
-	if g.queue = g.label(kaiQueue); g.record.Scheduler == volcano {
+	g.queue = g.label(kaiQueue)
+	if g.record.Scheduler == volcano {
 		g.queue = g.podAnnotation(volcanoQueue)
 	}
 }

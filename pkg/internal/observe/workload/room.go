@@ -36,7 +36,8 @@ func (g *gang) measure() {
 	room.WhenIdle = atMost(f.idle)
 	for _, t := range f.trials {
 		most := atMost(t.free)
-		if room.AtMost = max(room.AtMost, most); most == total && t.run(g) {
+		room.AtMost = max(room.AtMost, most)
+		if most == total && t.run(g) {
 			room.Placed++
 		}
 	}

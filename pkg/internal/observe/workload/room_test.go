@@ -198,7 +198,8 @@ func TestAnswersAgreeWithAnExhaustiveSearch(t *testing.T) {
 		required := []string{"", "gpuclique"}[random.IntN(2)]
 		text := cliqueSet(1, required, roles...)
 		got := answer(observe(t, c.Snapshot, text)[0])
-		if answers[got]++; got == unknown {
+		answers[got]++
+		if got == unknown {
 			require.Greater(t, len(roles), 1, "one shape of pod is always decided:\n%s", text)
 		} else {
 			require.Equal(t, placeable(c, roles, required, todo, nil), got == fits, "%s\n%v", text, c.Nodes[0].Members)

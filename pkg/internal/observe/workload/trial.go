@@ -156,7 +156,8 @@ func (t *trial) apply(set *podSet, node int, pods int64) {
 	for _, d := range set.demand {
 		t.free[node][d.column] -= d.amount * pods
 	}
-	if t.guests[node] += pods; set.apart {
+	t.guests[node] += pods
+	if set.apart {
 		t.loners[node] += pods
 	}
 }
