@@ -93,7 +93,7 @@ func (a *app) keepCurrent(path string, want []byte, check bool) error {
 	unix := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
 	switch {
 	case bytes.Equal(unix(have), unix(want)):
-		a.notef("%s is up to date", path)
+		a.Notef("%s is up to date", path)
 		return nil
 	case check:
 		return failure{fmt.Errorf("%s is out of date.\n%s", path, mend)}
@@ -104,7 +104,7 @@ func (a *app) keepCurrent(path string, want []byte, check bool) error {
 	if err := atomicfile.Write(path, want, 0o644); err != nil {
 		return err
 	}
-	a.notef("%s was written", path)
+	a.Notef("%s was written", path)
 	return nil
 }
 

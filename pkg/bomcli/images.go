@@ -37,12 +37,12 @@ func (a *app) imagesCommand() *cobra.Command {
 			}
 			found = slices.DeleteFunc(found, func(f images.Found) bool { return !all && f.Class == images.Disabled })
 			if len(found) == 0 {
-				a.notef("the input names no image")
+				a.Notef("the input names no image")
 			}
 			if format == "text" {
 				return a.printImages(found)
 			}
-			encoder := json.NewEncoder(a.stdout)
+			encoder := json.NewEncoder(a.Out())
 			encoder.SetIndent("", "  ")
 			return encoder.Encode(found)
 		},
@@ -64,7 +64,7 @@ func (a *app) extract(files []string, catalogDir string) ([]images.Found, error)
 		var data []byte
 		if file == "-" {
 			file = "stdin"
-			data, err = io.ReadAll(io.LimitReader(a.stdin, yamldoc.MaxSnapshotSize+1))
+			data, err = io.ReadAll(io.LimitReader(a.In(), yamldoc.MaxSnapshotSize+1))
 		} else {
 			data, err = yamldoc.ReadFile(file, yamldoc.MaxSnapshotSize)
 		}
@@ -91,13 +91,13 @@ func (a *app) printImages(found []images.Found) error {
 	}
 	refs := slices.Sorted(maps.Keys(incomplete))
 	for _, ref := range refs {
-		if _, err := fmt.Fprintln(a.stdout, ref); err != nil {
+		if _, err := fmt.Fprintln(a.Out(), ref); err != nil {
 			return err
 		}
 	}
 	for _, ref := range refs {
 		if incomplete[ref] {
-			a.notef("incomplete: %s lacks its tag, or the end of it", ref)
+			a.Notef("incomplete: %s lacks its tag, or the end of it", ref)
 		}
 	}
 	return nil

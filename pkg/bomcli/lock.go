@@ -14,6 +14,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
+	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 	"github.com/aicr-toolkit/aicr/pkg/internal/maintain/chart"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
@@ -98,7 +99,7 @@ func (a *app) lockCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.options.AllowUnknown, "allow-unknown", false, "where a chart cannot be pulled, keep its entry or record it as unknown")
 	cmd.Flags().BoolVar(&o.digests, "digests", false, "record the digest that each tag points to now")
 	cacheFlag(cmd, &o.cache)
-	o.registry.Register(cmd.Flags())
+	command.RegistryFlags(cmd.Flags(), &o.registry)
 	return cmd
 }
 
@@ -119,13 +120,13 @@ func (a *app) lock(ctx context.Context, o *lockOptions) error {
 	if err := atomicfile.Check(o.lockPath); err != nil {
 		return err
 	}
-	o.options.Progress, o.options.PlainHTTP = a.notef, o.registry.PlainHTTP
+	o.options.Progress, o.options.PlainHTTP = a.Notef, o.registry.PlainHTTP
 	next, err := chart.Update(ctx, o.lock, o.leaves, o.options)
 	if err != nil {
 		return failure{fmt.Errorf("%w\n%s is unchanged. For a chart that you cannot reach, declare its images there or pass --allow-unknown", err, o.lockPath)}
 	}
 	if o.digests {
-		a.notef("resolving tags to digests")
+		a.Notef("resolving tags to digests")
 		if err := chart.ResolveDigests(ctx, next, func(ctx context.Context, image string) (string, error) {
 			return resolve(ctx, client, imageref.Parse(image))
 		}); err != nil {
@@ -151,7 +152,7 @@ func (a *app) writeLock(c *checkout, next *imagelock.Lock) error {
 	for _, e := range next.Entries {
 		origins[e.From]++
 	}
-	a.notef("%s %s: %d rendered, %d declared, %d unknown", c.lockPath, outcome,
+	a.Notef("%s %s: %d rendered, %d declared, %d unknown", c.lockPath, outcome,
 		origins[imagelock.Rendered], origins[imagelock.Declared], origins[imagelock.Unknown])
 	return nil
 }

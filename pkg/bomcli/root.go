@@ -4,7 +4,6 @@ package bomcli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,8 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
-	"github.com/aicr-toolkit/aicr/pkg/internal/base/program"
-	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 )
 
 // failure is work that was asked for properly and did not succeed. It exits
@@ -22,12 +20,12 @@ type failure struct{ error }
 
 // app is what every command writes to and reads from.
 type app struct {
-	stdin, stdout, stderr *os.File
+	*command.Streams
 }
 
 // Main runs aicr-bom on the process's arguments and returns its exit code.
 func Main() int {
-	err := program.Run(Command())
+	err := command.Run(Command())
 	if err == nil {
 		return 0
 	}
@@ -39,7 +37,6 @@ func Main() int {
 
 // Command returns the aicr-bom command with all its subcommands.
 func Command() *cobra.Command {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	root := &cobra.Command{
 		Use: "aicr-bom", Short: "Keep a catalog's image lock, and list what is inside its images",
 		Example: "  helm template my-chart | aicr-bom images -\n  aicr-bom lock && aicr-bom docs",
@@ -49,13 +46,9 @@ func Command() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
+	a := &app{command.NewStreams(root)}
 	root.AddCommand(a.imagesCommand(), a.lockCommand(), a.docsCommand(), a.scanCommand())
 	return root
-}
-
-// notef prints a line of progress or a warning to stderr. It may be called concurrently.
-func (a *app) notef(format string, args ...any) {
-	_, _ = io.WriteString(a.stderr, safetext.Wrap("", fmt.Sprintf(format, args...)))
 }
 
 func cacheFlag(cmd *cobra.Command, dir *string) {

@@ -15,6 +15,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
+	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 	"github.com/aicr-toolkit/aicr/pkg/internal/maintain/scan"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
@@ -55,7 +56,7 @@ an archive. The files' paths go to standard output.`,
 	flags.IntVar(&o.jobs, "jobs", 2, "how many images to unpack at once")
 	flags.BoolVar(&o.attach, "attach", false, "sign each SBOM and attach it to the evidence in its registry")
 	cacheFlag(cmd, &o.cache)
-	o.signing.Register(flags)
+	command.SignFlags(flags, &o.signing)
 	return cmd
 }
 
@@ -70,11 +71,11 @@ type scanRun struct {
 
 func (a *app) scan(ctx context.Context, o *scanOptions) error {
 	run := &scanRun{scanOptions: o}
-	b, err := run.prepare(ctx, sign.Console{In: a.stdin, Out: a.stderr})
+	b, err := run.prepare(ctx, a.Console())
 	if err != nil {
 		return err
 	}
-	targets, err := o.targets(b, a.notef)
+	targets, err := o.targets(b, a.Notef)
 	if err != nil {
 		return err
 	}
@@ -93,14 +94,14 @@ func (a *app) scan(ctx context.Context, o *scanOptions) error {
 				outcome, errs[i] = "failed", fmt.Errorf("%s: %w", ref, errs[i])
 			}
 			ref.Digest = ""
-			a.notef("[%d/%d] %s: %s", done.Add(1), len(targets), ref, outcome)
+			a.Notef("[%d/%d] %s: %s", done.Add(1), len(targets), ref, outcome)
 			return nil
 		})
 	}
 	_ = group.Wait()
 	for _, path := range paths {
 		if path != "" {
-			_, _ = fmt.Fprintln(a.stdout, path)
+			a.Println(path)
 		}
 	}
 	if err := errors.Join(errs...); err != nil {

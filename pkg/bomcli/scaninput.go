@@ -14,6 +14,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
+	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
@@ -39,7 +40,7 @@ func (in *scanInput) register(cmd *cobra.Command) {
 		in.mirrors = append(in.mirrors, mirror)
 		return err
 	})
-	in.registry.Register(flags)
+	command.RegistryFlags(flags, &in.registry)
 }
 
 // open returns the BOM, and the bundle if that is what it came from.

@@ -64,7 +64,7 @@ func (f *attestFlags) prepare(ctx context.Context, a *app, args []string) (*atte
 		return nil, err
 	}
 	if !f.noSign && (f.push != "" || f.namesSigner() || f.sign.SigningConfig != "") {
-		if at.signer, err = sign.New(ctx, f.sign, a.console()); err != nil {
+		if at.signer, err = sign.New(ctx, f.sign, a.Console()); err != nil {
 			return nil, err
 		}
 	}
@@ -114,7 +114,7 @@ func (at *attester) attest(ctx context.Context, v *validation) error {
 			return err
 		}
 	}
-	at.app.notef("Wrote %s, %s", filepath.Join(at.dir, bundleFolder), signedBy(b))
+	at.app.Notef("Wrote %s, %s", filepath.Join(at.dir, bundleFolder), signedBy(b))
 	if err := at.app.publish(ctx, &at.publishFlags, b, at.pointerPath()); err != nil {
 		return at.resume(err, at.dir, true)
 	}
@@ -126,12 +126,12 @@ func (at *attester) warnOfValues(ctx context.Context, components []string) error
 	if len(components) == 0 {
 		return nil
 	}
-	at.app.notef("Warning: %s holds the values of %s, which come from outside the catalog; make sure that they hold no secret.",
+	at.app.Notef("Warning: %s holds the values of %s, which come from outside the catalog; make sure that they hold no secret.",
 		filepath.Join(at.dir, bundleFolder, "recipe.yaml"), strings.Join(components, ", "))
-	if at.push == "" || at.sign.Yes || !at.app.console().Interactive() {
+	if at.push == "" || at.sign.Yes || !at.app.Console().Interactive() {
 		return nil
 	}
-	agreed, err := at.app.console().Confirm(ctx, "Push it?")
+	agreed, err := at.app.Console().Confirm(ctx, "Push it?")
 	if err == nil && !agreed {
 		err = errors.New("not pushed")
 	}

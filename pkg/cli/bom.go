@@ -3,14 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
-	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
+	"github.com/aicr-toolkit/aicr/pkg/internal/render/listing"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -72,7 +71,7 @@ func (a *app) bom(o *bomOptions) error {
 	}
 	for _, c := range b.Components {
 		if c.From == imagelock.Unknown {
-			a.notef("warning: the lock does not know the images of %s; 'aicr-bom lock' renders them", strings.TrimSpace(c.Name+" "+c.Version))
+			a.Notef("warning: the lock does not know the images of %s; 'aicr-bom lock' renders them", strings.TrimSpace(c.Name+" "+c.Version))
 		}
 	}
 	return a.output(o.output, data)
@@ -89,26 +88,7 @@ func (a *app) formatBOM(b *bom.BOM, format string) ([]byte, error) {
 		}
 		return b.SPDX(created)
 	case "list":
-		return a.imageList(b), nil
+		return listing.Images(b, a.Notef), nil
 	}
-	return bomTable(b), nil
-}
-
-// imageList holds only what a copying tool can pull.
-func (a *app) imageList(b *bom.BOM) []byte {
-	var lines []string
-	for _, c := range b.Components {
-		for _, image := range c.Images {
-			switch {
-			case image.Incomplete:
-				a.notef("warning: left out %s, which is incomplete: %s", image.Ref, whyIncomplete(image))
-			case image.Digest != "" && image.Ref == image.Expected && !strings.Contains(image.Ref, "@"):
-				lines = append(lines, safetext.Terminal(image.Ref+"@"+image.Digest)+"\n")
-			default:
-				lines = append(lines, safetext.Terminal(image.Ref)+"\n")
-			}
-		}
-	}
-	slices.Sort(lines)
-	return []byte(strings.Join(slices.Compact(lines), ""))
+	return listing.BOM(b), nil
 }

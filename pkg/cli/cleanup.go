@@ -41,20 +41,20 @@ left in a cluster. It leaves those of runs that are still at work.`,
 
 func (a *app) removeLeftovers(ctx context.Context, found []probe.Leftover, dryRun bool) error {
 	if len(found) == 0 {
-		a.notef("No run has left anything.")
+		a.Notef("No run has left anything.")
 	}
 	failures := make([]error, len(found))
 	var all sync.WaitGroup
 	for i, l := range found {
 		switch {
 		case l.Alive:
-			a.notef("Leaving namespace %s: its run is still at work.", l.Name)
+			a.Notef("Leaving namespace %s: its run is still at work.", l.Name)
 		case dryRun:
-			fmt.Fprintln(a.stdout, "would remove namespace", l.Name)
+			a.Println("would remove namespace", l.Name)
 		default:
 			all.Go(func() {
 				if failures[i] = l.Remove(ctx); failures[i] == nil {
-					fmt.Fprintln(a.stdout, "removed namespace", l.Name)
+					a.Println("removed namespace", l.Name)
 				}
 			})
 		}

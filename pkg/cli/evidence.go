@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
@@ -27,7 +28,7 @@ func (f *transportFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.trustedRoot, "trusted-root", "", "believe the Sigstore in this JSON `FILE`, not the public one")
 	flags.StringVar(&f.trustedRoot, "trust-root", "", "") // NVIDIA/aicr's spelling
 	flags.Lookup("trust-root").Hidden = true
-	f.registry.Register(flags)
+	command.RegistryFlags(flags, &f.registry)
 }
 
 func (f *transportFlags) verifier(policy *evidence.Policy, current *recipe.Recipe) evidence.Verifier {

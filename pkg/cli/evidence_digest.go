@@ -22,7 +22,7 @@ names do not change it. A pin, value, manifest, constraint or check does.`,
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintln(a.stdout, r.Digest())
+			_, err = fmt.Fprintln(a.Out(), r.Digest())
 			return err
 		},
 	}

@@ -96,7 +96,7 @@ func (a *app) findPolicy(named string, usual []string) (*evidence.Policy, error)
 	if i := slices.IndexFunc(usual, exists); named == "" && i >= 0 {
 		named = usual[i]
 	} else if named == "" {
-		a.notef("There is no %s, so no signer is trusted.", usual[0])
+		a.Notef("There is no %s, so no signer is trusted.", usual[0])
 		return &evidence.Policy{}, nil
 	}
 	data, err := yamldoc.ReadFile(named, yamldoc.MaxSize)

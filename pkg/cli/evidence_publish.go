@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
@@ -91,23 +92,23 @@ func (a *app) openChecked(ctx context.Context, input string, registry oci.Option
 		return nil, evidenceExit(err)
 	}
 	p := b.Predicate()
-	a.notef("The bundle says that %s is %s (%s), %s.", p.Recipe.Name, p.Verdict, report.Tally(contents.Report.Checks), p.Method)
+	a.Notef("The bundle says that %s is %s (%s), %s.", p.Recipe.Name, p.Verdict, report.Tally(contents.Report.Checks), p.Method)
 	if n := len(contents.Unreplayed); n > 0 {
-		a.notef("Warning: this aicr could not replay %d of its checks.", n)
+		a.Notef("Warning: this aicr could not replay %d of its checks.", n)
 	}
 	return b, nil
 }
 
 // signBundle signs, and keeps the signature in dir if there is one.
 func (a *app) signBundle(ctx context.Context, b *evidence.Bundle, options sign.Options, dir string) error {
-	signer, err := sign.New(ctx, options, a.console())
+	signer, err := sign.New(ctx, options, a.Console())
 	if err != nil {
 		return err
 	}
 	if err := b.Sign(ctx, signer); err != nil {
 		return exit(exitNoVerdict, err)
 	}
-	a.notef("It is now %s.", signedBy(b))
+	a.Notef("It is now %s.", signedBy(b))
 	if dir == "" {
 		return nil
 	}
@@ -130,8 +131,8 @@ bundle that was never pushed is signed in its folder.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.signInput(cmd.Context(), &f, args[0]) },
 	}
 	cmd.Flags().SortFlags = false
-	f.sign.Register(cmd.Flags())
-	f.registry.Register(cmd.Flags())
+	command.SignFlags(cmd.Flags(), &f.sign)
+	command.RegistryFlags(cmd.Flags(), &f.registry)
 	return cmd
 }
 
@@ -184,7 +185,7 @@ registry with its digest unchanged.`,
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.save(cmd.Context(), args[0], output, registry) },
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the `FILE`.tar to write")
-	registry.Register(cmd.Flags())
+	command.RegistryFlags(cmd.Flags(), &registry)
 	return cmd
 }
 
@@ -206,6 +207,6 @@ func (a *app) save(ctx context.Context, input, output string, registry oci.Optio
 	if err := a.output(output, archive); err != nil {
 		return err
 	}
-	a.notef("Wrote %s, %s", output, signedBy(b))
+	a.Notef("Wrote %s, %s", output, signedBy(b))
 	return nil
 }

@@ -4,15 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
-	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
+	"github.com/aicr-toolkit/aicr/pkg/internal/render/evidenceview"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
@@ -143,7 +141,7 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, input string) error {
 			*evidence.Result
 		}{code, result})
 	} else {
-		err = a.output(f.output, []byte(verifyText(result)))
+		err = a.output(f.output, []byte(evidenceview.Verification(result)))
 	}
 	if err != nil || code == 0 {
 		return err
@@ -152,42 +150,4 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, input string) error {
 		return exit(code, fmt.Errorf("%s: %s", result.Outcome, result.Reason))
 	}
 	return exit(code, nil)
-}
-
-func verifyText(r *evidence.Result) string {
-	var out strings.Builder
-	line := func(lead, text string) {
-		if text != "" {
-			out.WriteString(safetext.Wrap(lead, text))
-		}
-	}
-	line("Bundle   ", r.Location)
-	line("Digest   ", r.Digest)
-	if p := r.Predicate; p != nil {
-		line("Recipe   ", p.Recipe.Name)
-		line("Cluster  ", report.Cluster(p.Fingerprint))
-		line("Claims   ", fmt.Sprintf("%s (%s)", p.Verdict, report.Tally(r.Contents.Report.Checks)))
-	}
-	out.WriteString("\n")
-	for _, step := range r.Steps {
-		line(fmt.Sprintf("  %-7s  %-10s ", step.Status, step.Name), step.Detail)
-	}
-	if len(r.Changes) > 0 {
-		out.WriteString("\nWhat changed in the recipe since:\n")
-	}
-	for _, change := range r.Changes {
-		line("  - ", change)
-	}
-	for _, signer := range r.Signers {
-		if signer.PolicyEntry != "" && r.Outcome == evidence.Untrusted {
-			out.WriteString("\nTo trust this signer, once you know who it is, add to the policy:\n")
-			out.WriteString(safetext.Lines(signer.PolicyEntry))
-		}
-	}
-	out.WriteString("\n")
-	for _, warning := range r.Warnings {
-		line("Warning: ", warning)
-	}
-	line("Result: ", fmt.Sprintf("%s: %s", r.Outcome, r.Reason))
-	return out.String()
 }

@@ -38,11 +38,11 @@ func (a *app) keygen(privatePath, publicPath string) error {
 			return err
 		}
 	}
-	password, err := a.console().Password("Password for the new key: ")
+	password, err := a.Console().Password("Password for the new key: ")
 	if err != nil {
 		return err
 	}
-	again, err := a.console().Password("Again: ")
+	again, err := a.Console().Password("Again: ")
 	if err != nil {
 		return err
 	}
@@ -60,8 +60,8 @@ func (a *app) keygen(privatePath, publicPath string) error {
 		return err
 	}
 	if len(password) == 0 {
-		a.notef("Warning: the key has no password; COSIGN_PASSWORD gives it one.")
+		a.Notef("Warning: the key has no password; COSIGN_PASSWORD gives it one.")
 	}
-	a.notef("Wrote %s, to keep secret, and %s, for verifiers.", privatePath, publicPath)
+	a.Notef("Wrote %s, to keep secret, and %s, for verifiers.", privatePath, publicPath)
 	return nil
 }

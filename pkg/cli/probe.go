@@ -200,14 +200,14 @@ func (f *probeFlags) run(ctx context.Context, a *app, v *validation) error {
 	}
 	judge := func() check.Report { return check.Run(v.recipe, v.snapshot, v.selection) }
 	if f.failFast && judge().Verdict == check.VerdictFailed {
-		a.notef("A check has failed, so --fail-fast starts no probe.")
+		a.Notef("A check has failed, so --fail-fast starts no probe.")
 		return nil
 	}
-	o.Notef = a.notef
+	o.Notef = a.Notef
 	o.Done = func(name string, took time.Duration) bool {
 		report := judge()
 		i := slices.IndexFunc(report.Checks, func(r check.Result) bool { return r.Name == name })
-		a.notef("%s: %s after %s", name, report.Checks[i].Status, took.Round(100*time.Millisecond))
+		a.Notef("%s: %s after %s", name, report.Checks[i].Status, took.Round(100*time.Millisecond))
 		return f.failFast && report.Verdict == check.VerdictFailed
 	}
 	// Ctrl-C also ends the tee that reads our progress, and a terminal that closes

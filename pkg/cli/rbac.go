@@ -36,7 +36,7 @@ keeps that account's writes within the probes' namespaces.`,
 			}
 			if f.recipe == "" { // kubectl cannot apply a Role to a namespace that the cluster lacks
 				for _, namespace := range role.DropNamespaced() {
-					a.notef("Note: recipes that install into %s also read there; with -r, this prints that Role too.", namespace)
+					a.Notef("Note: recipes that install into %s also read there; with -r, this prints that Role too.", namespace)
 				}
 			}
 			manifests, err := role.Manifests(f.account)

@@ -115,7 +115,7 @@ func (a *app) runRecipe(o *recipeOptions) error {
 		if err != nil {
 			return err
 		}
-		a.notef("Wrote the values of %d components. %s installs them in order.", len(r.Components), script)
+		a.Notef("Wrote the values of %d components. %s installs them in order.", len(r.Components), script)
 	}
 	if o.format == "json" {
 		return a.outputJSON(o.output, r)
@@ -167,11 +167,11 @@ func (a *app) detectCriteria(file string, query *recipe.Criteria) (recipe.Criter
 		switch stated := criteriaOf(query)[i].value; {
 		case *stated != "":
 			if *seen.value != "" && !strings.EqualFold(*stated, *seen.value) {
-				a.notef("Using --%s %s, though the snapshot shows %s.", seen.flag, *stated, *seen.value)
+				a.Notef("Using --%s %s, though the snapshot shows %s.", seen.flag, *stated, *seen.value)
 			}
 			*seen.value = ""
 		case *seen.value == "":
-			a.notef("The snapshot shows no single %s; state one with --%[1]s.", seen.flag)
+			a.Notef("The snapshot shows no single %s; state one with --%[1]s.", seen.flag)
 		default:
 			*stated = *seen.value
 		}
@@ -196,7 +196,7 @@ func (a *app) resolveDropping(c *recipe.Catalog, query, detected recipe.Criteria
 	if again != nil {
 		return nil, err
 	}
-	a.notef("Left out the snapshot's %s: no overlay serves that with these criteria.", fault.Unserved)
+	a.Notef("Left out the snapshot's %s: no overlay serves that with these criteria.", fault.Unserved)
 	return r, nil
 }
 

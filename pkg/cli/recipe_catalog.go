@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/render/listing"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
@@ -51,27 +49,13 @@ their names can be given to -r. Criteria narrow the list.`,
 			if format == "json" {
 				return a.outputJSON("", append([]recipe.Leaf{}, leaves...))
 			}
-			return a.output("", leafTable(leaves))
+			return a.output("", listing.Leaves(leaves))
 		},
 	}
 	catalog.register(cmd)
 	catalog.criteriaFlags(cmd, &filter)
 	formatFlag(cmd, &format, "text", "json")
 	return cmd
-}
-
-// leafTable leaves out the intent and the platform, for which 80 columns have
-// no room. They end each name.
-func leafTable(leaves []recipe.Leaf) []byte {
-	var out strings.Builder
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tSERVICE\tACCELERATOR\tOS")
-	for _, leaf := range leaves {
-		c := leaf.Criteria
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", leaf.Name, c.Service, c.Accelerator, cmp.Or(c.OS, "any"))
-	}
-	_ = table.Flush()
-	return []byte(out.String())
 }
 
 func (a *app) recipeLintCommand() *cobra.Command {
@@ -101,7 +85,7 @@ DIR is the same as --catalog. With neither, the embedded catalog is checked.`,
 				return err // no catalog at all, rather than one with faults
 			}
 			if catalog.catalog == "" && catalog.data == "" && exists("recipes/registry.yaml") {
-				a.notef("This checks the embedded catalog. For the one here, run 'aicr recipe lint recipes'.")
+				a.Notef("This checks the embedded catalog. For the one here, run 'aicr recipe lint recipes'.")
 			}
 			return a.reportLint(findings, format)
 		},
@@ -113,32 +97,14 @@ DIR is the same as --catalog. With neither, the embedded catalog is checked.`,
 }
 
 func (a *app) reportLint(findings []recipe.Finding, format string) error {
-	report := struct {
-		Errors   int              `json:"errors"`
-		Warnings int              `json:"warnings"`
-		Findings []recipe.Finding `json:"findings"`
-	}{Findings: append([]recipe.Finding{}, findings...)}
-	var text strings.Builder
-	for _, f := range findings {
-		if f.Severity == "error" {
-			report.Errors++
-		} else {
-			report.Warnings++
-		}
-		where := f.File
-		if f.Line > 0 {
-			where += ":" + strconv.Itoa(f.Line)
-		}
-		fmt.Fprintf(&text, "%s: %s\n%s", safetext.Terminal(where), f.Severity, safetext.Wrap("  ", f.Message+" ["+f.Rule+"]"))
-	}
-	fmt.Fprintf(&text, "errors: %d, warnings: %d\n", report.Errors, report.Warnings)
+	lint := listing.NewLint(findings)
 	var err error
 	if format == "json" {
-		err = a.outputJSON("", report)
+		err = a.outputJSON("", lint)
 	} else {
-		err = a.output("", []byte(text.String()))
+		err = a.output("", lint.Text())
 	}
-	if err == nil && report.Errors > 0 {
+	if err == nil && lint.Errors > 0 {
 		return exit(exitFailed, nil)
 	}
 	return err
@@ -188,12 +154,7 @@ func (a *app) reportDiff(from, to *recipe.Recipe, changes []recipe.Change, forma
 		}{from.Digest(), to.Digest(), append([]recipe.Change{}, changes...)})
 	}
 	if len(changes) == 0 {
-		a.notef("No material difference: the digests are equal.")
+		a.Notef("No material difference: the digests are equal.")
 	}
-	var text strings.Builder
-	for _, change := range changes {
-		// Only a change's first line starts at the margin.
-		text.WriteString(strings.TrimPrefix(safetext.Wrap("  ", change.String()), "  "))
-	}
-	return a.output("", []byte(text.String()))
+	return a.output("", listing.Changes(changes))
 }

@@ -4,8 +4,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -14,9 +12,8 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
-	"github.com/aicr-toolkit/aicr/pkg/internal/base/program"
-	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
+	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 )
 
 // The exit codes other than 0.
@@ -35,6 +32,7 @@ type exitError struct {
 
 func exit(code int, err error) error { return &exitError{code: code, err: err} }
 
+func (e *exitError) ExitCode() int { return e.code }
 func (e *exitError) Unwrap() error { return e.err }
 
 func (e *exitError) Error() string {
@@ -46,13 +44,12 @@ func (e *exitError) Error() string {
 
 // app is what every command writes to and reads from.
 type app struct {
-	stdin          *os.File
-	stdout, stderr *os.File
+	*command.Streams
 }
 
 // Main runs aicr on the process's arguments and returns its exit code.
 func Main() int {
-	err := program.Run(Command())
+	err := command.Run(Command())
 	if err == nil {
 		return 0
 	}
@@ -62,12 +59,14 @@ func Main() int {
 	return exitUsage
 }
 
-// Command returns the aicr command with all its subcommands.
+// Command returns the aicr command with all its subcommands. It reads and writes
+// the streams that are set on it or on its parent. An error that stands for an
+// exit code other than 2 has the method ExitCode() int.
 func Command() *cobra.Command {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	root := group("aicr", "Prove that a GPU Kubernetes cluster runs a recipe correctly", `  aicr recipe list
   aicr validate -r a100-oke-ubuntu-training-kubeflow --read-only
   aicr evidence verify out/pointer.yaml --key cosign.pub`)
+	a := &app{command.NewStreams(root)}
 	root.Version = buildinfo.Version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -118,6 +117,7 @@ func group(use, short, example string) *cobra.Command {
 			if len(args) > 0 {
 				return fmt.Errorf("unknown command %q; %s", args[0], nearest.Hint(args[0], names))
 			}
+			defer cmd.SetOut(cmd.OutOrStdout())
 			cmd.SetOut(cmd.ErrOrStderr())
 			return errors.Join(cmd.Help(), exit(exitUsage, nil))
 		},
@@ -135,13 +135,13 @@ func (a *app) completionCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch root := cmd.Root(); strings.Join(args, " ") {
 			case "bash":
-				return root.GenBashCompletionV2(a.stdout, true)
+				return root.GenBashCompletionV2(a.Out(), true)
 			case "zsh":
-				return root.GenZshCompletion(a.stdout)
+				return root.GenZshCompletion(a.Out())
 			case "fish":
-				return root.GenFishCompletion(a.stdout, true)
+				return root.GenFishCompletion(a.Out(), true)
 			case "powershell":
-				return root.GenPowerShellCompletionWithDesc(a.stdout)
+				return root.GenPowerShellCompletionWithDesc(a.Out())
 			}
 			return errors.New("name a shell: " + strings.Join(cmd.ValidArgs, ", "))
 		},
@@ -152,15 +152,10 @@ func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the version", Example: "  aicr version", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprintln(a.stdout, "aicr", buildinfo.Version())
+			_, err := fmt.Fprintln(a.Out(), "aicr", buildinfo.Version())
 			return err
 		},
 	}
-}
-
-// notef prints a line of progress or a warning to stderr. It may be called concurrently.
-func (a *app) notef(format string, args ...any) {
-	_, _ = io.WriteString(a.stderr, safetext.Wrap("", fmt.Sprintf(format, args...)))
 }
 
 // outputFlag adds -o.
@@ -182,7 +177,7 @@ func checkOutput(path string, inputs ...string) error {
 // output writes a result to the file that -o named, or to stdout.
 func (a *app) output(path string, data []byte) error {
 	if path == "" || path == "-" {
-		_, err := a.stdout.Write(data)
+		_, err := a.Out().Write(data)
 		return err
 	}
 	return atomicfile.Write(path, data, 0o644)

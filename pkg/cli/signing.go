@@ -14,6 +14,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
+	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
 )
@@ -22,8 +23,6 @@ const (
 	pointerFile  = "pointer.yaml"
 	bundleFolder = "summary-bundle"
 )
-
-func (a *app) console() sign.Console { return sign.Console{In: a.stdin, Out: a.stderr} }
 
 // publishFlags are those that validate and "evidence publish" share.
 type publishFlags struct {
@@ -38,8 +37,8 @@ func (f *publishFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.push, "push", "", "push the evidence to this `REPOSITORY`")
 	flags.StringVar(&f.pointerDir, "pointer-dir", "", "also merge the pointer into `DIR`/<recipe>.yaml")
 	flags.BoolVar(&f.noSign, "no-sign", false, "leave signing to a later \"evidence sign\"")
-	f.sign.Register(flags)
-	f.registry.Register(flags)
+	command.SignFlags(flags, &f.sign)
+	command.RegistryFlags(flags, &f.registry)
 }
 
 // namesSigner reports whether the flags ask for a signature outright.
@@ -74,7 +73,7 @@ func (a *app) publish(ctx context.Context, f *publishFlags, b *evidence.Bundle, 
 			return fmt.Errorf("the push failed: %w", err)
 		}
 		location := b.Pointer().Attestations[0].Bundle
-		a.notef("Pushed %s@%s", location.OCI, location.Digest)
+		a.Notef("Pushed %s@%s", location.OCI, location.Digest)
 		a.warn(warnings)
 	}
 	if pointerPath != "" {
@@ -93,7 +92,7 @@ func (a *app) publish(ctx context.Context, f *publishFlags, b *evidence.Bundle, 
 
 func (a *app) warn(warnings []string) {
 	for _, warning := range warnings {
-		a.notef("Warning: %s", warning)
+		a.Notef("Warning: %s", warning)
 	}
 }
 
@@ -103,7 +102,7 @@ func (a *app) writePointer(path string, p *evidence.Pointer) error {
 		err = a.output(path, data)
 	}
 	if err == nil && path != "-" {
-		a.notef("Wrote %s", path)
+		a.Notef("Wrote %s", path)
 	}
 	return err
 }

@@ -81,10 +81,10 @@ func (a *app) snapshot(cmd *cobra.Command, f *snapshotFlags) error {
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Lists)) {
 		if s.State(key) == snapshot.Forbidden {
-			a.notef("Warning: listing %s was forbidden, so checks that need it will end in error; see 'aicr rbac --read-only'.", key)
+			a.Notef("Warning: listing %s was forbidden, so checks that need it will end in error; see 'aicr rbac --read-only'.", key)
 		}
 	}
-	a.notef("Saw %s.", report.Cluster(s.Fingerprint()))
+	a.Notef("Saw %s.", report.Cluster(s.Fingerprint()))
 	return a.output(f.output, data)
 }
 

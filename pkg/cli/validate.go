@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
@@ -134,7 +133,7 @@ func (a *app) validate(ctx context.Context, f *validateFlags, args []string) err
 func (a *app) prepare(ctx context.Context, f *validateFlags, args []string) (*validation, *attester, error) {
 	var v *validation
 	load := sync.OnceValue(func() (err error) { v, err = f.load(); return err })
-	if !a.console().Interactive() {
+	if !a.Console().Interactive() {
 		go func() { _ = load() }() // its error is taken below
 	} else if err := load(); err != nil {
 		return nil, nil, err
@@ -210,14 +209,14 @@ func (a *app) writeReport(f *validateFlags, v *validation, result check.Report) 
 	case "junit":
 		data, err = report.JUnit(result)
 	default:
-		colour := f.output == "" && os.Getenv("NO_COLOR") == "" && term.IsTerminal(int(a.stdout.Fd()))
+		colour := f.output == "" && os.Getenv("NO_COLOR") == "" && a.OutIsTerminal()
 		data = []byte(report.Text(result, s, colour))
 	}
 	if err != nil {
 		return err
 	}
 	if f.output != "" {
-		a.notef("Verdict: %s (%s)", result.Verdict, report.Tally(result.Checks))
+		a.Notef("Verdict: %s (%s)", result.Verdict, report.Tally(result.Checks))
 	}
 	return a.output(f.output, data)
 }

@@ -66,7 +66,7 @@ func (a *app) observeUntilPassed(ctx context.Context, v *validation, needs snaps
 		}
 		if pending != said {
 			said = pending
-			a.notef("Waiting, for up to %s more: %s", time.Until(deadline).Round(time.Second), pending)
+			a.Notef("Waiting, for up to %s more: %s", time.Until(deadline).Round(time.Second), pending)
 		}
 		select {
 		case <-ctx.Done():

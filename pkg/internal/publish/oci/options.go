@@ -7,11 +7,10 @@ import (
 	"net/http"
 	"os"
 	"time"
-
-	"github.com/spf13/pflag"
 )
 
-const defaultTimeout = 20 * time.Second
+// DefaultTimeout is how long a registry may be silent, unless Options say otherwise.
+const DefaultTimeout = 20 * time.Second
 
 // Options say how registries are reached. Credentials are Docker's.
 type Options struct {
@@ -19,19 +18,6 @@ type Options struct {
 	InsecureTLS bool
 	CAFile      string
 	Timeout     time.Duration
-}
-
-// Register adds the options to a command's flags.
-func (o *Options) Register(flags *pflag.FlagSet) {
-	flags.BoolVar(&o.PlainHTTP, "plain-http", false, "allow a registry without TLS (loopback always may)")
-	flags.BoolVar(&o.InsecureTLS, "insecure-tls", false, "do not check the registry's certificate")
-	flags.StringVar(&o.CAFile, "registry-ca", "", "also trust the registry CA in this PEM `FILE`")
-	flags.DurationVar(&o.Timeout, "registry-timeout", defaultTimeout, "give up on a silent registry")
-	// NVIDIA/aicr's "evidence verify" spells two of them differently.
-	for alias, target := range map[string]*bool{"registry-plain-http": &o.PlainHTTP, "registry-insecure-tls": &o.InsecureTLS} {
-		flags.BoolVar(target, alias, false, "")
-		flags.Lookup(alias).Hidden = true
-	}
 }
 
 // TLSConfig is for other clients that must trust what ours does.
@@ -59,7 +45,7 @@ func (o Options) transport() (*retrier, error) {
 	}
 	stall := o.Timeout
 	if stall <= 0 {
-		stall = defaultTimeout
+		stall = DefaultTimeout
 	}
 	return &retrier{stall: stall, plainHTTP: o.PlainHTTP, next: &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,

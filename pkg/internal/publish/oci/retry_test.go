@@ -43,7 +43,7 @@ func exchange(t *testing.T, url string, answers ...http.HandlerFunc) (status, at
 		})}
 		go func() { _ = server.Serve(listener) }()
 		defer server.Close()
-		retry := &retrier{stall: defaultTimeout, next: &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
+		retry := &retrier{stall: DefaultTimeout, next: &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
 			ours, theirs := net.Pipe()
 			listener.conns <- theirs
 			return ours, nil
@@ -108,12 +108,12 @@ func TestASilentRegistryIsGivenUpAndASlowOneIsNot(t *testing.T) {
 	}
 	_, _, took, err := exchange(t, "http://127.0.0.1/", trickle(time.Hour, 1))
 	assert.Equal(t, Stalled, CauseOf(err))
-	assert.Equal(t, defaultTimeout, took)
+	assert.Equal(t, DefaultTimeout, took)
 
-	_, _, _, err = exchange(t, "http://127.0.0.1/", trickle(defaultTimeout/2, 6))
+	_, _, _, err = exchange(t, "http://127.0.0.1/", trickle(DefaultTimeout/2, 6))
 	assert.NoError(t, err)
 
-	_, _, took, err = exchange(t, "http://127.0.0.1/", trickle(defaultTimeout/2, 1000))
+	_, _, took, err = exchange(t, "http://127.0.0.1/", trickle(DefaultTimeout/2, 1000))
 	assert.Equal(t, Stalled, CauseOf(err))
 	assert.Equal(t, maxTransfer, took)
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/sigstore/sigstore-go/pkg/root"
 	sigstore "github.com/sigstore/sigstore-go/pkg/sign"
-	"github.com/spf13/pflag"
 	"google.golang.org/protobuf/encoding/protojson"
 )
 
@@ -32,21 +31,6 @@ type Options struct {
 	Yes           bool
 	SigningConfig string
 	TrustedRoot   string
-}
-
-// Register adds the options to a command's flags.
-func (o *Options) Register(flags *pflag.FlagSet) {
-	flags.StringVar(&o.Key, "key", "", "sign with this cosign `KEY` file or KMS URI")
-	flags.StringVar(&o.IdentityToken, "identity-token", "", "OIDC `TOKEN` for keyless signing, or its file")
-	flags.BoolVar(&o.DeviceFlow, "oidc-device-flow", false, "log in with a code, not a local browser")
-	flags.BoolVarP(&o.Yes, "yes", "y", false, "agree that your identity enters a public log")
-	flags.StringVar(&o.SigningConfig, "signing-config", "", "the servers of a private Sigstore, a JSON `FILE`")
-	flags.StringVar(&o.TrustedRoot, "trusted-root", "", "the trusted root of a private Sigstore, a JSON `FILE`")
-	// NVIDIA/aicr's spellings.
-	flags.StringVar(&o.Key, "signing-key", "", "")
-	flags.BoolVar(&o.Yes, "assume-yes", false, "")
-	flags.Lookup("signing-key").Hidden = true
-	flags.Lookup("assume-yes").Hidden = true
 }
 
 func envFlag(name string) bool {

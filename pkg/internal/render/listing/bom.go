@@ -1,9 +1,11 @@
-package cli
+// Package listing writes images, leaves, findings and changes as text.
+package listing
 
 import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
@@ -20,9 +22,9 @@ func stateWords(state bom.State) string {
 	return strings.ReplaceAll(string(state), "-", " ")
 }
 
-// bomTable gives each image a row under its component. References are too long
+// BOM gives each image a row under its component. References are too long
 // for a column beside them, so remarks go below.
-func bomTable(b *bom.BOM) []byte {
+func BOM(b *bom.BOM) []byte {
 	var out strings.Builder
 	states, distinct := map[bom.State]int{}, map[string]bool{}
 	for _, c := range b.Components {
@@ -50,6 +52,25 @@ func bomTable(b *bom.BOM) []byte {
 		}
 	}
 	return []byte(out.String() + "\n")
+}
+
+// Images holds only what a copying tool can pull, and notes what it leaves out.
+func Images(b *bom.BOM, notef func(format string, args ...any)) []byte {
+	var lines []string
+	for _, c := range b.Components {
+		for _, image := range c.Images {
+			switch {
+			case image.Incomplete:
+				notef("warning: left out %s, which is incomplete: %s", image.Ref, whyIncomplete(image))
+			case image.Digest != "" && image.Ref == image.Expected && !strings.Contains(image.Ref, "@"):
+				lines = append(lines, safetext.Terminal(image.Ref+"@"+image.Digest)+"\n")
+			default:
+				lines = append(lines, safetext.Terminal(image.Ref)+"\n")
+			}
+		}
+	}
+	slices.Sort(lines)
+	return []byte(strings.Join(slices.Compact(lines), ""))
 }
 
 func remarksOn(image bom.Image) []string {

@@ -1,5 +1,5 @@
-// Package program is what aicr and aicr-bom share as processes: signals and the printing of errors.
-package program
+// Package command is what aicr and aicr-bom share as commands: signals, streams and flags.
+package command
 
 import (
 	"context"
@@ -25,7 +25,7 @@ func Run(root *cobra.Command) error {
 
 	err := root.ExecuteContext(ctx)
 	if err != nil {
-		fmt.Fprint(os.Stderr, safetext.Message(root.Name()+": ", err.Error()))
+		fmt.Fprint(root.ErrOrStderr(), safetext.Message(root.Name()+": ", err.Error()))
 	}
 	return err
 }

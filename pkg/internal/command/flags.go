@@ -1,0 +1,36 @@
+package command
+
+import (
+	"github.com/spf13/pflag"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
+)
+
+// SignFlags adds the flags that say how to sign.
+func SignFlags(flags *pflag.FlagSet, o *sign.Options) {
+	flags.StringVar(&o.Key, "key", "", "sign with this cosign `KEY` file or KMS URI")
+	flags.StringVar(&o.IdentityToken, "identity-token", "", "OIDC `TOKEN` for keyless signing, or its file")
+	flags.BoolVar(&o.DeviceFlow, "oidc-device-flow", false, "log in with a code, not a local browser")
+	flags.BoolVarP(&o.Yes, "yes", "y", false, "agree that your identity enters a public log")
+	flags.StringVar(&o.SigningConfig, "signing-config", "", "the servers of a private Sigstore, a JSON `FILE`")
+	flags.StringVar(&o.TrustedRoot, "trusted-root", "", "the trusted root of a private Sigstore, a JSON `FILE`")
+	// NVIDIA/aicr's spellings.
+	flags.StringVar(&o.Key, "signing-key", "", "")
+	flags.BoolVar(&o.Yes, "assume-yes", false, "")
+	flags.Lookup("signing-key").Hidden = true
+	flags.Lookup("assume-yes").Hidden = true
+}
+
+// RegistryFlags adds the flags that say how registries are reached.
+func RegistryFlags(flags *pflag.FlagSet, o *oci.Options) {
+	flags.BoolVar(&o.PlainHTTP, "plain-http", false, "allow a registry without TLS (loopback always may)")
+	flags.BoolVar(&o.InsecureTLS, "insecure-tls", false, "do not check the registry's certificate")
+	flags.StringVar(&o.CAFile, "registry-ca", "", "also trust the registry CA in this PEM `FILE`")
+	flags.DurationVar(&o.Timeout, "registry-timeout", oci.DefaultTimeout, "give up on a silent registry")
+	// NVIDIA/aicr's "evidence verify" spells two of them differently.
+	for alias, target := range map[string]*bool{"registry-plain-http": &o.PlainHTTP, "registry-insecure-tls": &o.InsecureTLS} {
+		flags.BoolVar(target, alias, false, "")
+		flags.Lookup(alias).Hidden = true
+	}
+}
