@@ -137,7 +137,7 @@ func (r *scanRun) prepare(ctx context.Context, console sign.Console) (*bom.BOM, 
 	if r.bundle.Pointer().Attestations[0].Bundle.OCI == "" {
 		return nil, errors.New("--attach needs evidence that is in a registry; run 'aicr evidence publish', and give its pointer")
 	}
-	r.signer, err = sign.New(ctx, r.signing, console)
+	r.signer, err = sign.New(ctx, command.WithEnvironment(r.signing), console)
 	return b, err
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -15,7 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/internal/command"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/deliver"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
+	"github.com/aicr-toolkit/aicr/pkg/validate"
 )
 
 const defaultOutDir = "./out"
@@ -35,40 +37,61 @@ func (f *attestFlags) register(cmd *cobra.Command) {
 	f.publishFlags.register(cmd)
 }
 
-// attester makes the evidence of one run.
+// attester holds what the flags say of a run's evidence. A nil one makes none.
 type attester struct {
-	*attestFlags
-	app    *app
-	signer *sign.Signer // nil if the bundle stays unsigned
+	app     *app
+	flags   *validateFlags
+	options validate.AttestOptions
+	signer  *sign.Signer // nil if the bundle stays unsigned
 }
 
-// prepare refuses a bad reference, key or folder. It returns nil if no evidence was asked for.
-func (f *attestFlags) prepare(ctx context.Context, a *app, args []string) (*attester, error) {
-	if len(args) > 0 {
-		// A flag whose value is optional leaves "--emit-attestation DIR" as an argument.
-		if f.dir != defaultOutDir {
-			return nil, fmt.Errorf("unexpected argument %q; name the recipe with -r", args[0])
-		}
-		f.dir = args[0]
-	}
-	if f.dir == "" && f.push == "" {
-		if f.namesSigner() || f.noSign || f.full || f.pointerDir != "" {
-			return nil, errors.New("the flags for signing and publishing need --emit-attestation or --push")
-		}
-		return nil, nil
-	}
-	f.dir = cmp.Or(f.dir, defaultOutDir)
-	at := &attester{attestFlags: f, app: a}
-	_, err := sourceDate()
-	if err := cmp.Or(err, f.check(), evidence.CheckFolder(f.dir), checkPointerPath(at.pointerPath())); err != nil {
+// startAttester refuses a bad reference, key file or folder, and starts to
+// decrypt the key. It returns nil if no evidence was asked for.
+func (a *app) startAttester(ctx context.Context, flags *validateFlags, args []string) (*attester, error) {
+	f := &flags.attest
+	dir, err := f.folder(args)
+	if err != nil || dir == "" {
 		return nil, err
 	}
-	if !f.noSign && (f.push != "" || f.namesSigner() || f.sign.SigningConfig != "") {
-		if at.signer, err = sign.New(ctx, f.sign, a.Console()); err != nil {
-			return nil, err
-		}
+	if flags.recipe == "" || flags.options.NoCluster && flags.snapshot == "" {
+		return nil, errors.New("evidence is about a recipe on a cluster; pass -r, and -s if there is no cluster")
 	}
+	at := &attester{app: a, flags: flags, options: validate.AttestOptions{
+		Dir: dir, Repository: f.push, Registry: evidence.Registry(f.registry), PointerDir: f.pointerDir,
+		RealNames: f.full, Progress: a.Note,
+	}}
+	_, dateErr := sourceDate()
+	if err := cmp.Or(dateErr, f.refuseConflicts(), at.options.Validate()); err != nil {
+		return nil, err
+	}
+	if f.noSign || f.push == "" && !f.namesSigner() && f.sign.SigningConfig == "" {
+		return at, nil
+	}
+	at.signer, err = sign.Start(ctx, command.WithEnvironment(f.sign), a.Console())
+	if err != nil {
+		return nil, err
+	}
+	at.options.Signer = at.signer
 	return at, nil
+}
+
+// folder is where the evidence goes, or "" if none was asked for.
+func (f *attestFlags) folder(args []string) (string, error) {
+	dir := f.dir
+	if len(args) > 0 {
+		// A flag whose value is optional leaves "--emit-attestation DIR" as an argument.
+		if dir != defaultOutDir {
+			return "", fmt.Errorf("unexpected argument %q; name the recipe with -r", args[0])
+		}
+		dir = args[0]
+	}
+	switch {
+	case dir != "" || f.push != "":
+		return cmp.Or(dir, defaultOutDir), nil
+	case f.namesSigner() || f.noSign || f.full || f.pointerDir != "":
+		return "", errors.New("the flags for signing and publishing need --emit-attestation or --push")
+	}
+	return "", nil
 }
 
 // sourceDate is SOURCE_DATE_EPOCH, or now if that is not set.
@@ -84,41 +107,35 @@ func sourceDate() (time.Time, error) {
 	return time.Unix(int64(seconds), 0), nil
 }
 
-func (at *attester) pointerPath() string { return filepath.Join(at.dir, pointerFile) }
+// ready waits for the key, if there is one, and fails if its password was wrong.
+func (at *attester) ready() error {
+	if at == nil || at.signer == nil {
+		return nil
+	}
+	return at.signer.Ready()
+}
 
-func (at *attester) attest(ctx context.Context, v *validation) error {
-	now, _ := sourceDate() // prepare has checked it
-	b, err := evidence.Build(evidence.Run{
-		Recipe: v.recipe, Snapshot: v.snapshot, Selection: v.selection, SourceDigest: v.sourceDigest,
-		Live: v.sourceDigest == "" || v.client != nil, RealNames: at.full, Time: now,
-	})
-	if err != nil {
-		return err
+// attest calls whenReady once the key is open, before it says anything itself.
+func (at *attester) attest(ctx context.Context, result *validate.Result, whenReady func()) error {
+	if at == nil {
+		return nil
 	}
-	// An earlier run's pointer would be taken for this one's.
-	if err := os.Remove(at.pointerPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	// The run is safe on disk before any server or person is waited for.
-	if err := b.Write(at.dir); err != nil {
-		return err
-	}
-	if err := at.warnOfValues(ctx, v.outsideValues); err != nil {
-		return at.resume(err, at.dir, false)
-	}
-	if at.signer != nil {
-		if err := b.Sign(ctx, at.signer); err != nil {
-			return at.resume(err, at.dir, false)
-		}
-		if err := b.Write(at.dir); err != nil {
+	outside := at.flags.catalog.outsideValues(result.Recipe)
+	o := at.options
+	o.Time, _ = sourceDate() // startAttester has checked it
+	o.Review = func(ctx context.Context) error { return at.warnOfValues(ctx, outside) }
+	o.Ready = func() error {
+		if err := at.ready(); err != nil {
 			return err
 		}
+		whenReady()
+		return nil
 	}
-	at.app.Notef("Wrote %s, %s", filepath.Join(at.dir, bundleFolder), signedBy(b))
-	if err := at.app.publish(ctx, &at.publishFlags, b, at.pointerPath()); err != nil {
-		return at.resume(err, at.dir, true)
+	kept, err := validate.Attest(ctx, result, o)
+	if err != nil && kept != nil {
+		return at.flags.attest.resume(err, o.Dir, at.signer == nil || len(kept.Signers()) > 0)
 	}
-	return nil
+	return err
 }
 
 // warnOfValues also asks, if it can: a push cannot be taken back.
@@ -127,8 +144,8 @@ func (at *attester) warnOfValues(ctx context.Context, components []string) error
 		return nil
 	}
 	at.app.Notef("Warning: %s holds the values of %s, which come from outside the catalog; make sure that they hold no secret.",
-		filepath.Join(at.dir, bundleFolder, "recipe.yaml"), strings.Join(components, ", "))
-	if at.push == "" || at.sign.Yes || !at.app.Console().Interactive() {
+		filepath.Join(at.options.Dir, deliver.BundleFolder, "recipe.yaml"), strings.Join(components, ", "))
+	if at.options.Repository == "" || at.flags.attest.sign.Yes || !at.app.Console().Interactive() {
 		return nil
 	}
 	agreed, err := at.app.Console().Confirm(ctx, "Push it?")
@@ -136,15 +153,4 @@ func (at *attester) warnOfValues(ctx context.Context, components []string) error
 		err = errors.New("not pushed")
 	}
 	return err
-}
-
-func signedBy(b *evidence.Bundle) string {
-	var names []string
-	for _, s := range b.Signers() {
-		names = append(names, s.String())
-	}
-	if len(names) == 0 {
-		return "unsigned"
-	}
-	return "signed by " + strings.Join(names, ", ")
 }

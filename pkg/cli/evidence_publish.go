@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/command"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/deliver"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
@@ -47,10 +48,11 @@ func (a *app) publishInput(ctx context.Context, f *publishFlags, input, pointerP
 	}
 	dir := outputDir(input)
 	if pointerPath == "" && dir != "" {
-		pointerPath = filepath.Join(dir, pointerFile)
+		pointerPath = filepath.Join(dir, deliver.PointerFile)
 	}
 	pointerPath = cmp.Or(pointerPath, "-")
-	if err := cmp.Or(f.check(), checkOutput(pointerPath), checkPointerPath(pointerPath)); err != nil {
+	to := a.destination(f)
+	if err := cmp.Or(f.refuseConflicts(), to.Check(), checkOutput(pointerPath), deliver.CheckPointer(pointerPath)); err != nil {
 		return err
 	}
 	b, err := a.openChecked(ctx, input, f.registry)
@@ -62,20 +64,19 @@ func (a *app) publishInput(ctx context.Context, f *publishFlags, input, pointerP
 			return err
 		}
 	}
-	if err := a.publish(ctx, f, b, pointerPath); errors.Is(err, evidence.ErrUnavailable) {
+	err = to.Publish(ctx, b, pointerPath)
+	if errors.Is(err, evidence.ErrUnavailable) {
 		return f.resume(err, input, dir != "")
-	} else if err != nil {
-		return evidenceExit(err)
 	}
-	return nil
+	return evidenceExit(err)
 }
 
 // outputDir returns the folder that holds input's summary-bundle, or "" if there is none.
 func outputDir(input string) string {
-	if info, err := os.Stat(filepath.Join(input, bundleFolder)); err == nil && info.IsDir() {
+	if isDir(filepath.Join(input, deliver.BundleFolder)) {
 		return input
 	}
-	if info, err := os.Stat(input); err == nil && info.IsDir() && filepath.Base(input) == bundleFolder {
+	if isDir(input) && filepath.Base(input) == deliver.BundleFolder {
 		return filepath.Dir(filepath.Clean(input))
 	}
 	return ""
@@ -93,22 +94,22 @@ func (a *app) openChecked(ctx context.Context, input string, registry oci.Option
 	}
 	p := b.Predicate()
 	a.Notef("The bundle says that %s is %s (%s), %s.", p.Recipe.Name, p.Verdict, report.Tally(contents.Report.Checks), p.Method)
-	if n := len(contents.Unreplayed); n > 0 {
-		a.Notef("Warning: this aicr could not replay %d of its checks.", n)
+	if len(contents.Unreplayed) > 0 {
+		a.Notef("Warning: this aicr could not replay %d of its checks.", len(contents.Unreplayed))
 	}
 	return b, nil
 }
 
 // signBundle signs, and keeps the signature in dir if there is one.
 func (a *app) signBundle(ctx context.Context, b *evidence.Bundle, options sign.Options, dir string) error {
-	signer, err := sign.New(ctx, options, a.Console())
+	signer, err := sign.New(ctx, command.WithEnvironment(options), a.Console())
 	if err != nil {
 		return err
 	}
 	if err := b.Sign(ctx, signer); err != nil {
 		return exit(exitNoVerdict, err)
 	}
-	a.Notef("It is now %s.", signedBy(b))
+	a.Notef("It is now %s.", deliver.SignedBy(b))
 	if dir == "" {
 		return nil
 	}
@@ -139,11 +140,11 @@ bundle that was never pushed is signed in its folder.`,
 func (a *app) signInput(ctx context.Context, f *publishFlags, input string) error {
 	dir, pointerPath := outputDir(input), input
 	if dir != "" {
-		pointerPath = filepath.Join(dir, pointerFile)
-	} else if info, err := os.Stat(input); err != nil || info.IsDir() || isArchive(input) {
-		return fmt.Errorf("%s is no pointer file, nor a folder with a %s; to sign an archive, use \"aicr evidence publish\"", input, bundleFolder)
+		pointerPath = filepath.Join(dir, deliver.PointerFile)
+	} else if !isFile(input) || isArchive(input) {
+		return fmt.Errorf("%s is no pointer file, nor a folder with a %s; to sign an archive, use \"aicr evidence publish\"", input, deliver.BundleFolder)
 	}
-	pointer, err := existingPointer(pointerPath)
+	pointer, err := deliver.ReadPointer(pointerPath)
 	if err := cmp.Or(err, checkOutput(pointerPath)); err != nil {
 		return err
 	}
@@ -162,10 +163,21 @@ func (a *app) signInput(ctx context.Context, f *publishFlags, input string) erro
 	if err := a.signBundle(ctx, b, f.sign, dir); err != nil {
 		return err
 	}
-	if err := a.publish(ctx, f, b, ""); err != nil {
+	to := a.destination(f)
+	if err := to.Push(ctx, b); err != nil {
 		return evidenceExit(err)
 	}
-	return a.mergePointer(pointerPath, b.Pointer())
+	return to.MergePointer(pointerPath, b.Pointer())
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func isArchive(path string) bool { return strings.EqualFold(filepath.Ext(path), ".tar") }
@@ -207,6 +219,6 @@ func (a *app) save(ctx context.Context, input, output string, registry oci.Optio
 	if err := a.output(output, archive); err != nil {
 		return err
 	}
-	a.Notef("Wrote %s, %s", output, signedBy(b))
+	a.Notef("Wrote %s, %s", output, deliver.SignedBy(b))
 	return nil
 }

@@ -17,20 +17,21 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+	"github.com/aicr-toolkit/aicr/pkg/validate"
 )
 
 // clusterFlags pick a cluster as kubectl's do.
 type clusterFlags struct {
-	kubeconfig, context string
+	validate.Cluster
 }
 
 func (f *clusterFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&f.kubeconfig, "kubeconfig", "k", "", "kubeconfig `FILE` (default $KUBECONFIG, then ~/.kube/config)")
-	cmd.Flags().StringVar(&f.context, "context", "", "`NAME` of the kubeconfig context (default the current one)")
+	cmd.Flags().StringVarP(&f.Kubeconfig, "kubeconfig", "k", "", "kubeconfig `FILE` (default $KUBECONFIG, then ~/.kube/config)")
+	cmd.Flags().StringVar(&f.Context, "context", "", "`NAME` of the kubeconfig context (default the current one)")
 }
 
 func (f *clusterFlags) connect() (*cluster.Client, error) {
-	return cluster.Connect(f.kubeconfig, f.context)
+	return cluster.Connect(f.Kubeconfig, f.Context)
 }
 
 type snapshotFlags struct {

@@ -5,53 +5,34 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
-	"github.com/aicr-toolkit/aicr/pkg/internal/observe/cluster"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/ctrf"
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
-	"github.com/aicr-toolkit/aicr/pkg/recipe"
-	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+	"github.com/aicr-toolkit/aicr/pkg/validate"
 )
 
 type validateFlags struct {
-	catalog   catalogFlags
-	cluster   clusterFlags
-	attest    attestFlags
-	probes    probeFlags
-	workloads workloadFlags
+	// options has what the flags state outright. load adds what they only name.
+	options validate.Options
+	catalog catalogFlags
+	cluster clusterFlags
+	attest  attestFlags
+	probes  probeFlags
 
 	recipe, snapshot string
 	format, output   string
-	selection        check.Selection
-	nodeSelector     map[string]string
-	wait             time.Duration
-	noCluster        bool
 	failOnError      bool
-}
-
-// validation is one run of validate, as far as it has come.
-type validation struct {
-	recipe       *recipe.Recipe // empty if --workload came without -r
-	selection    check.Selection
-	nodeSelector map[string]string
-	// snapshot is what is judged. It has no lists if no cluster was looked at.
-	snapshot *snapshot.Snapshot
-	// sourceDigest is that of the file that -s named, as sha256:HEX.
-	sourceDigest string
-	// client and live are nil unless the cluster was read. Live is the snapshot itself unless -s named one.
-	client *cluster.Client
-	live   *snapshot.Snapshot
-	// outsideValues names the components whose values come from outside the catalog.
-	outsideValues []string
 }
 
 func (a *app) validateCommand() *cobra.Command {
@@ -72,21 +53,23 @@ signed or pushed.`,
 		Args: cobra.MaximumNArgs(1), // the folder of "--emit-attestation DIR"
 		RunE: func(cmd *cobra.Command, args []string) error { return a.validate(cmd.Context(), &f, args) },
 	}
-	flags := cmd.Flags()
+	flags, o := cmd.Flags(), &f.options
 	flags.SortFlags = false
 	f.catalog.recipeFlag(cmd, &f.recipe)
 	flags.StringVarP(&f.snapshot, "snapshot", "s", "", "judge this snapshot `FILE` instead of taking one")
-	flags.StringSliceVar(&f.selection.Phases, "phase", nil, "run only this `PHASE`: deployment, conformance, performance or all (repeatable)")
-	flags.StringSliceVar(&f.selection.Skip, "skip-check", nil, "leave out this `CHECK` (repeatable)")
-	flags.BoolVar(&f.selection.ReadOnly, "read-only", false, "write nothing to the cluster, and so run no probe")
-	flags.BoolVar(&f.noCluster, "no-cluster", false, "contact no cluster")
-	flags.StringToStringVar(&f.nodeSelector, "node-selector", nil, "judge only the GPU nodes with this label, as `KEY=VALUE` (repeatable)")
+	flags.StringSliceVar(&o.Selection.Phases, "phase", nil, "run only this `PHASE`: deployment, conformance, performance or all (repeatable)")
+	flags.StringSliceVar(&o.Selection.Skip, "skip-check", nil, "leave out this `CHECK` (repeatable)")
+	flags.BoolVar(&o.Selection.ReadOnly, "read-only", false, "write nothing to the cluster, and so run no probe")
+	flags.BoolVar(&o.NoCluster, "no-cluster", false, "contact no cluster")
+	flags.StringToStringVar(&o.NodeSelector, "node-selector", nil, "judge only the GPU nodes with this label, as `KEY=VALUE` (repeatable)")
 	flags.Lookup("node-selector").DefValue = ""
-	flags.DurationVar(&f.wait, "wait", 0, "observe again for up to this `DURATION`, until the read-only checks pass")
+	flags.DurationVar(&o.Wait, "wait", 0, "observe again for up to this `DURATION`, until the read-only checks pass")
 	flags.BoolVar(&f.failOnError, "fail-on-error", true, "exit 1 if a check fails")
 	formatFlag(cmd, &f.format, "text", "json", "ctrf", "junit")
 	outputFlag(cmd, &f.output)
-	f.workloads.register(cmd)
+	flags.StringArrayVar(&o.Workloads, "workload", nil, "tell whether the workloads in this `FILE` will start (repeatable)")
+	flags.StringVar(&o.WorkloadNamespace, "workload-namespace", "default", "the `NAMESPACE` of the workloads that name none")
+	_ = cmd.MarkFlagFilename("workload", "yaml", "yml", "json")
 	f.cluster.register(cmd)
 	f.catalog.register(cmd)
 	f.attest.register(cmd)
@@ -97,92 +80,91 @@ signed or pushed.`,
 }
 
 func (a *app) validate(ctx context.Context, f *validateFlags, args []string) error {
-	v, attester, err := a.prepare(ctx, f, args)
+	options, attester, err := a.prepare(ctx, f, args)
 	if err != nil {
 		return err
 	}
-	if err := a.observe(ctx, f, v); err != nil {
+	options.Ready, options.Progress = attester.ready, a.Note
+	result, runErr := runHoldingSignals(ctx, options)
+	if result == nil {
+		return unfinishedExit(runErr)
+	}
+	// The report waits for the key too, so that a wrong password prints no verdict.
+	writeReport := sync.OnceValue(func() error { return a.writeReport(f, result) })
+	attestErr := attester.attest(ctx, result, func() { _ = writeReport() }) // its error is taken below
+	if err := attester.ready(); err != nil {
 		return err
 	}
-	f.workloads.record(v)
-	probeErr := f.probes.run(ctx, a, v)
-
-	result := check.Run(v.recipe, v.snapshot, v.selection)
-	if f.recipe == "" {
-		result.Recipe = check.RecipeID{}
-		result.Checks = slices.DeleteFunc(result.Checks, func(r check.Result) bool { return r.Phase != checkname.Workload })
-	}
-	err = errors.Join(probeErr, a.writeReport(f, v, result))
-	if attester != nil && ctx.Err() != nil {
-		err = errors.Join(err, errors.New("interrupted, so no evidence was made"))
-	} else if attester != nil {
-		err = errors.Join(err, attester.attest(ctx, v))
-	}
+	err = errors.Join(runErr, writeReport(), attestErr)
 	switch {
-	case result.Verdict == check.VerdictFailed && f.failOnError:
+	case result.Report.Verdict == check.VerdictFailed && f.failOnError:
 		return exit(exitFailed, err)
-	case err != nil || result.Undecided():
+	case err != nil || result.Report.Undecided():
 		return exit(exitNoVerdict, err)
 	}
 	return nil
 }
 
-// prepare refuses all bad input before any cluster work. Decrypting a key is
-// slow on purpose, so the other inputs are read meanwhile, unless a person may
-// be asked for something: they should hear of a bad recipe first.
-func (a *app) prepare(ctx context.Context, f *validateFlags, args []string) (*validation, *attester, error) {
-	var v *validation
-	load := sync.OnceValue(func() (err error) { v, err = f.load(); return err })
+// prepare refuses bad flags, and asks what must be asked. Decrypting a key is
+// the longest step of most runs, so it starts first, unless a person may be
+// asked for something: they should hear of a bad recipe before that.
+func (a *app) prepare(ctx context.Context, f *validateFlags, args []string) (validate.Options, *attester, error) {
+	start := sync.OnceValues(func() (*attester, error) { return a.startAttester(ctx, f, args) })
 	if !a.Console().Interactive() {
-		go func() { _ = load() }() // its error is taken below
-	} else if err := load(); err != nil {
-		return nil, nil, err
+		_, _ = start() // its error comes after the recipe's
 	}
-	attester, err := f.attest.prepare(ctx, a, args)
-	if err = cmp.Or(load(), err); err == nil && attester != nil && (f.recipe == "" || f.noCluster && f.snapshot == "") {
-		err = errors.New("evidence is about a recipe on a cluster; pass -r, and -s if there is no cluster")
+	options, err := f.load()
+	if err != nil {
+		return options, nil, err
 	}
-	return v, attester, err
+	attester, err := start()
+	return options, attester, cmp.Or(err, attester.ready())
 }
 
-// load reads the recipe, the snapshot and the other files.
-func (f *validateFlags) load() (*validation, error) {
-	if err := f.refuseConflicts(); err != nil {
-		return nil, err
+// load turns the flags into options, and reads the recipe and the snapshot.
+func (f *validateFlags) load() (validate.Options, error) {
+	o := f.options
+	o.Cluster = f.cluster.Cluster
+	o.Selection.Skip, o.Selection.Phases = normalised(o.Selection.Skip), normalised(o.Selection.Phases)
+	if slices.Contains(o.Selection.Phases, "all") {
+		o.Selection.Phases = nil
 	}
-	v := &validation{recipe: &recipe.Recipe{}, selection: f.selection, nodeSelector: f.nodeSelector}
-	v.selection.ReadOnly = f.selection.ReadOnly || f.noCluster
-	v.selection.Skip, v.selection.Phases = normalised(f.selection.Skip), normalised(f.selection.Phases)
-	if slices.Contains(v.selection.Phases, "all") {
-		v.selection.Phases = nil
-	}
-	err := errors.Join(v.selection.Validate(), checkOutput(f.output, slices.Concat([]string{f.recipe, f.snapshot}, f.workloads.paths, f.probes.logs)...))
+	err := checkOutput(f.output, slices.Concat([]string{f.recipe, f.snapshot}, o.Workloads, f.probes.logs)...)
 	if err == nil && f.recipe != "" {
-		if v.recipe, err = f.catalog.recipe(f.recipe); err == nil {
-			v.outsideValues = f.catalog.outsideValues(v.recipe)
-		}
+		o.Recipe, err = f.catalog.recipe(f.recipe)
+	}
+	if err == nil && f.catalog != (catalogFlags{}) {
+		o.Catalog, err = f.catalog.open()
 	}
 	if err == nil && f.snapshot != "" {
-		v.snapshot, v.sourceDigest, err = readSnapshotDigest(f.snapshot)
+		o.Snapshot, o.SnapshotDigest, err = readSnapshotDigest(f.snapshot)
 	}
 	if err == nil {
-		err = errors.Join(f.workloads.prepare(v, &f.catalog), f.probes.prepare(v, &f.catalog))
+		o.Probes, err = f.probes.load()
 	}
-	return v, err
+	if err != nil {
+		return o, err
+	}
+	return o, o.Validate()
 }
 
-func (f *validateFlags) refuseConflicts() error {
-	switch {
-	case f.recipe == "" && !f.workloads.given():
-		return errors.New("name a recipe with -r; 'aicr recipe list' shows them")
-	case f.noCluster && f.snapshot == "" && !f.workloads.given():
-		return errors.New("--no-cluster needs something to judge; pass -s SNAPSHOT or --workload FILE")
-	case f.wait < 0:
-		return errors.New("--wait takes a time to wait, such as 5m")
-	case f.wait > 0 && (f.snapshot != "" || f.noCluster):
-		return errors.New("--wait observes the cluster again, and a snapshot does not change; leave out --wait, or -s and --no-cluster")
+// runHoldingSignals lets a run that may write to the cluster clean up. Ctrl-C
+// also ends the tee that reads our progress, and a terminal that closes hangs
+// up twice. Neither may end the process before that.
+func runHoldingSignals(ctx context.Context, o validate.Options) (*validate.Result, error) {
+	if !o.Selection.ReadOnly && !o.NoCluster {
+		held := make(chan os.Signal, 1)
+		signal.Notify(held, syscall.SIGPIPE, syscall.SIGHUP)
+		defer signal.Stop(held)
 	}
-	return nil
+	return validate.Run(ctx, o)
+}
+
+func unfinishedExit(err error) error {
+	if errors.Is(err, validate.ErrUnfinished) {
+		return exit(exitNoVerdict, err)
+	}
+	return err
 }
 
 func normalised(words []string) []string {
@@ -194,8 +176,8 @@ func normalised(words []string) []string {
 	return slices.Compact(out)
 }
 
-func (a *app) writeReport(f *validateFlags, v *validation, result check.Report) error {
-	s := v.snapshot
+func (a *app) writeReport(f *validateFlags, run *validate.Result) error {
+	result, s := run.Report, run.Snapshot
 	if len(s.Lists) == 0 {
 		s = nil
 	}

@@ -1,4 +1,3 @@
-// Package validate is aicr's main job.
 package validate
 
 import (

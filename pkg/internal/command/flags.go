@@ -1,6 +1,9 @@
 package command
 
 import (
+	"os"
+	"strconv"
+
 	"github.com/spf13/pflag"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
@@ -20,6 +23,19 @@ func SignFlags(flags *pflag.FlagSet, o *sign.Options) {
 	flags.BoolVar(&o.Yes, "assume-yes", false, "")
 	flags.Lookup("signing-key").Hidden = true
 	flags.Lookup("assume-yes").Hidden = true
+}
+
+// WithEnvironment adds what the variables that stand for signing flags say.
+func WithEnvironment(o sign.Options) sign.Options {
+	o.Yes = o.Yes || isOn("AICR_ASSUME_YES")
+	// Unlike its flag, the variable gives way to a key.
+	o.DeviceFlow = o.DeviceFlow || o.Key == "" && isOn("AICR_OIDC_DEVICE_FLOW")
+	return o
+}
+
+func isOn(variable string) bool {
+	on, _ := strconv.ParseBool(os.Getenv(variable)) // anything else is off
+	return on
 }
 
 // RegistryFlags adds the flags that say how registries are reached.

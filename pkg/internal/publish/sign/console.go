@@ -16,6 +16,8 @@ import (
 type Console struct {
 	In  io.Reader
 	Out io.Writer
+	// PasswordSource, if it is set, answers in place of the variable and the user.
+	PasswordSource func() ([]byte, error)
 }
 
 func (c Console) terminal() (fd int, ok bool) {
@@ -36,7 +38,11 @@ func (c Console) Interactive() bool {
 // Password returns COSIGN_PASSWORD if it is set, else what the user types,
 // else the empty password.
 func (c Console) Password(prompt string) ([]byte, error) {
-	if password, set := os.LookupEnv("COSIGN_PASSWORD"); set {
+	if c.PasswordSource != nil {
+		return c.PasswordSource()
+	}
+	password, set := os.LookupEnv("COSIGN_PASSWORD")
+	if set {
 		return []byte(password), nil
 	}
 	fd, ok := c.terminal()

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/sigstore/cosign/v2/pkg/cosign"
 	common "github.com/sigstore/protobuf-specs/gen/pb-go/common/v1"
@@ -111,9 +112,11 @@ func readKeyFile(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-func loadKey(ctx context.Context, ref string, console Console) (*keypair, error) {
+// openKey starts to decrypt a key, and returns a function that waits for it.
+func openKey(ctx context.Context, ref string, console Console) (func() (*keypair, error), error) {
 	if isKMS(ref) {
-		return kmsKey(ctx, ref)
+		pair, err := kmsKey(ctx, ref)
+		return func() (*keypair, error) { return pair, nil }, err
 	}
 	data, err := readKeyFile(ref)
 	if err != nil {
@@ -130,11 +133,19 @@ func loadKey(ctx context.Context, ref string, console Console) (*keypair, error)
 	if err != nil {
 		return nil, err
 	}
-	signer, err := cosign.LoadPrivateKey(pem.EncodeToMemory(block), password, &[]signature.LoadOption{})
-	if err != nil {
-		return nil, fmt.Errorf("cannot open %s (%w): set COSIGN_PASSWORD to its password", ref, err)
+	next := "set COSIGN_PASSWORD to its password"
+	if console.PasswordSource != nil {
+		next = "check its password"
 	}
-	return newKeypair(ctx, signer)
+	decrypt := sync.OnceValues(func() (*keypair, error) {
+		signer, err := cosign.LoadPrivateKey(pem.EncodeToMemory(block), password, &[]signature.LoadOption{})
+		if err != nil {
+			return nil, fmt.Errorf("cannot open %s (%w): %s", ref, err, next)
+		}
+		return newKeypair(ctx, signer)
+	})
+	go func() { _, _ = decrypt() }() // whoever waits gets the error
+	return decrypt, nil
 }
 
 // kmsKey speaks Sigstore's plugin protocol, so that no cloud SDK is linked.

@@ -24,7 +24,7 @@ func jwt(expires time.Time) string {
 func withoutAmbientTokens(t *testing.T) {
 	for _, name := range []string{
 		"COSIGN_IDENTITY_TOKEN", "SIGSTORE_ID_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
-		"GITHUB_ACTIONS", "AICR_OIDC_DEVICE_FLOW", "AICR_ASSUME_YES",
+		"GITHUB_ACTIONS",
 	} {
 		t.Setenv(name, "")
 	}

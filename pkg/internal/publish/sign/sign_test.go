@@ -121,7 +121,7 @@ func TestKindsOfKey(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			pair := must(newKeypair(t.Context(), must(signature.LoadDefaultSignerVerifier(key))))
-			assert.Equal(t, pair.public.Fingerprint(), signAndVerify(t, &Signer{key: pair, services: &services{}}).Identity)
+			assert.Equal(t, pair.public.Fingerprint(), signAndVerify(t, &Signer{key: func() (*keypair, error) { return pair, nil }, services: &services{}}).Identity)
 		})
 	}
 }

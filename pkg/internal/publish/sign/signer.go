@@ -7,8 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"strconv"
 	"strings"
 
 	"github.com/sigstore/sigstore-go/pkg/root"
@@ -33,22 +31,30 @@ type Options struct {
 	TrustedRoot   string
 }
 
-func envFlag(name string) bool {
-	on, _ := strconv.ParseBool(os.Getenv(name)) // anything else is off
-	return on
-}
-
 // Signer signs statements. It is safe for concurrent use.
 type Signer struct {
-	key      *keypair    // nil when keyless
-	token    tokenSource // nil with a key
-	services *services   // nil for the public Sigstore, which is looked up late
+	key      func() (*keypair, error) // waits until the key is open; nil when keyless
+	token    tokenSource              // nil with a key
+	services *services                // nil for the public Sigstore, which is looked up late
 	root     *Root
 }
 
 // New refuses all that can be refused without a network, and asks the user
 // what must be asked, so that a long run does not end at a prompt.
 func New(ctx context.Context, o Options, console Console) (*Signer, error) {
+	s, err := Start(ctx, o, console)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Ready(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Start is New, but returns while a key file is still being decrypted, which is
+// slow on purpose. Every question has been asked by then. Ready tells how it went.
+func Start(ctx context.Context, o Options, console Console) (*Signer, error) {
 	s := &Signer{}
 	if err := s.loadConfig(o); err != nil {
 		return nil, err
@@ -57,10 +63,11 @@ func New(ctx context.Context, o Options, console Console) (*Signer, error) {
 		if o.IdentityToken != "" || o.DeviceFlow {
 			return nil, errors.New("--key excludes --identity-token and --oidc-device-flow, which are for keyless signing")
 		}
-		var err error
-		if s.key, err = loadKey(ctx, o.Key, console); err != nil {
+		key, err := openKey(ctx, o.Key, console)
+		if err != nil {
 			return nil, err
 		}
+		s.key = key
 		return s, nil
 	}
 	token, login, err := findTokenSource(o, console)
@@ -77,9 +84,19 @@ func New(ctx context.Context, o Options, console Console) (*Signer, error) {
 	return s, nil
 }
 
+// Ready waits until the key is decrypted, and fails if the password was wrong.
+func (s *Signer) Ready() error {
+	if s.key == nil {
+		return nil
+	}
+	_, err := s.key()
+	return err
+}
+
 func (s *Signer) loadConfig(o Options) (err error) {
 	if o.TrustedRoot != "" {
-		if s.root, err = LoadRoot(o.TrustedRoot); err != nil {
+		s.root, err = LoadRoot(o.TrustedRoot)
+		if err != nil {
 			return err
 		}
 	}
@@ -107,7 +124,7 @@ func (s *Signer) askConsent(ctx context.Context, o Options, console Console) err
 	if s.services != nil {
 		where = "the log at " + strings.Join(s.services.logs, " and ")
 	}
-	if o.Yes || envFlag("AICR_ASSUME_YES") || s.services != nil && len(s.services.logs) == 0 {
+	if o.Yes || s.services != nil && len(s.services.logs) == 0 {
 		return nil
 	}
 	if !console.Interactive() {
@@ -128,15 +145,19 @@ func (s *Signer) Sign(ctx context.Context, statement []byte) ([]byte, error) {
 	}
 	opts, token := use.options, ""
 	opts.Context = ctx
-	var pair sigstore.Keypair = s.key
-	if s.key == nil {
-		if token, err = s.token(ctx, use.issuer); err != nil {
+	var pair sigstore.Keypair
+	if s.key != nil {
+		pair, err = s.key()
+	} else {
+		token, err = s.token(ctx, use.issuer)
+		if err != nil {
 			return nil, err
 		}
 		opts.CertificateProviderOptions = &sigstore.CertificateProviderOptions{IDToken: token}
-		if pair, err = sigstore.NewEphemeralKeypair(nil); err != nil {
-			return nil, err
-		}
+		pair, err = sigstore.NewEphemeralKeypair(nil)
+	}
+	if err != nil {
+		return nil, err
 	}
 	signed, err := sigstore.Bundle(&sigstore.DSSEData{Data: statement, PayloadType: payloadType}, pair, opts)
 	if err != nil {

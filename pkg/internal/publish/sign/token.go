@@ -37,7 +37,7 @@ func findTokenSource(o Options, console Console) (source tokenSource, login bool
 	switch {
 	case endpoint != "" && bearer != "":
 		return func(ctx context.Context, _ string) (string, error) { return actionsToken(ctx, endpoint, bearer) }, false, nil
-	case o.DeviceFlow || envFlag("AICR_OIDC_DEVICE_FLOW"):
+	case o.DeviceFlow:
 		return func(ctx context.Context, issuer string) (string, error) {
 			getter := oauthflow.NewDeviceFlowTokenGetterForIssuer(issuer)
 			getter.MessagePrinter = func(s string) { fmt.Fprintln(console.Out, s) }
@@ -48,7 +48,7 @@ func findTokenSource(o Options, console Console) (source tokenSource, login bool
 			page := oauthflow.DefaultIDTokenGetter.HTMLPage
 			return logIn(ctx, issuer, &oauthflow.InteractiveIDTokenGetter{HTMLPage: page, Input: console.In, Output: console.Out})
 		}, true, nil
-	case envFlag("GITHUB_ACTIONS"):
+	case os.Getenv("GITHUB_ACTIONS") == "true":
 		return nil, false, errors.New("keyless signing needs an identity token: give the job the permission \"id-token: write\"")
 	}
 	return nil, false, errors.New("keyless signing needs an identity token, and there is no terminal to log in from: " +

@@ -1,0 +1,67 @@
+package deliver
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
+)
+
+// ReadPointer returns nil if there is no such file.
+func ReadPointer(path string) (*evidence.Pointer, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	p, err := evidence.ParsePointer(path, data)
+	if err != nil {
+		return nil, fmt.Errorf("%w; it was left as it is: mend it or move it", err)
+	}
+	return p, nil
+}
+
+// CheckPointer refuses a pointer file that could not be written, or that is something else.
+func CheckPointer(path string) error {
+	p, err := ReadPointer(path)
+	if err != nil || p == nil {
+		return err
+	}
+	return atomicfile.Check(path)
+}
+
+// MergePointer adds newer to the pointer at path, which need not exist yet.
+func (d Destination) MergePointer(path string, newer *evidence.Pointer) error {
+	p, err := ReadPointer(path)
+	if err != nil {
+		return err
+	}
+	if p == nil {
+		return d.writePointer(path, newer)
+	}
+	if err := p.Merge(newer); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return d.writePointer(path, p)
+}
+
+func (d Destination) writePointer(path string, p *evidence.Pointer) error {
+	data, err := p.Marshal()
+	if err != nil {
+		return err
+	}
+	if path == "-" {
+		_, err = d.Stdout.Write(data)
+		return err
+	}
+	if err := atomicfile.Write(path, data, 0o644); err != nil {
+		return err
+	}
+	d.Note("Wrote " + path)
+	return nil
+}

@@ -1,0 +1,107 @@
+package validate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/aicr-toolkit/aicr/pkg/check"
+	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+const waitInterval = 2 * time.Second
+
+// observe gives v the snapshot to judge. It contacts the cluster only for what a given snapshot does not supply.
+func (v *validation) observe(ctx context.Context) error {
+	needs := check.Needs(v.recipe)
+	needs.Add(v.preflight.needs())
+	probing := len(check.Probes(v.recipe, v.given.Selection)) > 0
+	switch {
+	case v.snapshot == nil && v.given.NoCluster:
+		v.snapshot = &snapshot.Snapshot{}
+		return nil
+	case v.snapshot == nil:
+		return v.observeUntilPassed(ctx, needs)
+	case v.given.NoCluster || !probing && !v.snapshot.Lacks(needs):
+		return v.snapshot.Narrow(v.given.NodeSelector)
+	}
+	if err := v.complete(ctx, needs); err != nil {
+		return fmt.Errorf("%w\nThe cluster is needed for probes, and for what the snapshot did not collect. To judge the snapshot alone, pass --no-cluster", err)
+	}
+	return nil
+}
+
+// complete adds to a given snapshot what it did not collect.
+func (v *validation) complete(ctx context.Context, needs snapshot.Needs) (err error) {
+	v.client, err = v.given.Cluster.connect()
+	if err != nil {
+		return err
+	}
+	v.live, err = v.client.Observe(ctx, needs)
+	if err != nil {
+		return unfinishedError{err}
+	}
+	if err := v.snapshot.Complete(v.live, needs); err != nil {
+		return fmt.Errorf("%w; pick its cluster with --context", err)
+	}
+	if err := v.snapshot.Narrow(v.given.NodeSelector); err != nil {
+		return err
+	}
+	return v.live.Narrow(v.given.NodeSelector)
+}
+
+// observeUntilPassed observes at least once, and again until the read-only checks pass or the wait is over.
+func (v *validation) observeUntilPassed(ctx context.Context, needs snapshot.Needs) (err error) {
+	v.client, err = v.given.Cluster.connect()
+	if err != nil {
+		return err
+	}
+	deadline := time.Now().Add(v.given.Wait)
+	said := ""
+	for {
+		err := v.observeOnce(ctx, needs)
+		if !time.Now().Before(deadline) {
+			return err
+		}
+		pending := v.pending(err)
+		if pending == "" {
+			return nil
+		}
+		if pending != said && ctx.Err() == nil {
+			said = pending
+			v.notef("Waiting, for up to %s more: %s", time.Until(deadline).Round(time.Second), pending)
+		}
+		select {
+		case <-ctx.Done():
+			return unfinishedError{errors.New("interrupted while waiting for the checks to pass")}
+		case <-time.After(min(waitInterval, time.Until(deadline))):
+		}
+	}
+}
+
+func (v *validation) observeOnce(ctx context.Context, needs snapshot.Needs) (err error) {
+	v.live, err = v.client.Observe(ctx, needs)
+	if err != nil {
+		return unfinishedError{err}
+	}
+	v.snapshot = v.live
+	return v.snapshot.Narrow(v.given.NodeSelector)
+}
+
+// pending says what an observation still falls short in, or "".
+func (v *validation) pending(observeErr error) string {
+	if observeErr != nil {
+		return observeErr.Error()
+	}
+	readOnly := v.given.Selection
+	readOnly.ReadOnly = true
+	result := check.Run(v.recipe, v.snapshot, readOnly)
+	for _, r := range result.Checks {
+		if r.Counts() && (r.Status == check.Failed || r.Status == check.Error) {
+			return fmt.Sprintf("%s; %s: %s", report.Tally(result.Checks), r.Name, r.Reason)
+		}
+	}
+	return ""
+}
