@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -118,7 +117,7 @@ func (a *app) prepare(ctx context.Context, f *validateFlags, args []string) (val
 		return options, nil, err
 	}
 	attester, err := start()
-	return options, attester, cmp.Or(err, attester.ready())
+	return options, attester, err
 }
 
 // load turns the flags into options, and reads the recipe and the snapshot.

@@ -5,14 +5,20 @@ package e2e
 import (
 	"encoding/json"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/rest"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/tools/testbed"
@@ -63,6 +69,39 @@ func TestMainJob(t *testing.T) { runMainJob(t, sharedCluster(t)) }
 
 func TestMainJobOnTheRealCharts(t *testing.T) {
 	runMainJob(t, own(t, filled(mainRecipe, testbed.Layout{Charts: testenv.ReferenceData(t, "charts")})))
+}
+
+func TestAWrongPasswordLetsNoWriteReachTheClusterOrTheRegistry(t *testing.T) {
+	c := sharedCluster(t)
+	transport, err := rest.TransportFor(c.Config)
+	require.NoError(t, err)
+	target, err := url.Parse(c.Config.Host)
+	require.NoError(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.Transport = transport
+	var writes atomic.Int32
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodGet {
+			writes.Add(1)
+			http.Error(w, "this test only reads", http.StatusForbidden)
+			return
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	defer front.Close()
+
+	term := newTerminal(t).withKeys()
+	term.write("kubeconfig", `{apiVersion: v1, kind: Config, current-context: c,
+  contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: "`+front.URL+`"}}]}`)
+	job := []string{"validate", "-r", mainRecipe, "-k", "kubeconfig", "--timeout", "2s", "--key", "cosign.key", "--emit-attestation"}
+	refused := term.with("COSIGN_PASSWORD=wrong").aicr(append(job, "--push", front.Listener.Addr().String()+"/me/evidence")...)
+	refused.exits(2).says("COSIGN_PASSWORD")
+	assert.Empty(t, refused.stdout)
+	assert.NoDirExists(t, term.path("out"))
+	assert.Zero(t, writes.Load())
+
+	term.aicr(job...)
+	assert.NotZero(t, writes.Load(), "with the right password, the probes start")
 }
 
 func TestADeletedDeploymentFailsByNameUntilItIsBack(t *testing.T) {
