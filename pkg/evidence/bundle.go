@@ -47,8 +47,8 @@ type Bundle struct {
 
 // fromFiles checks the files of a bundle against its manifest.
 func fromFiles(files oci.Files) (*Bundle, error) {
-	if s, err := parseStatement(files[statementFile]); err == nil && isForeign(s.PredicateType) {
-		return fromForeignFiles(files, s)
+	if s, err := parseStatement(files[statementFile]); err == nil && isNVIDIA(s.PredicateType) {
+		return fromNVIDIAFiles(files, s)
 	}
 	b := &Bundle{files: files, predicateType: PredicateType, signed: files[manifestFile]}
 	if err := b.readManifest(); err != nil {

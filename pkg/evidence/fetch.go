@@ -78,7 +78,7 @@ func fetchBundle(ctx context.Context, source oci.Source, digest string) (*Bundle
 	if err != nil {
 		return nil, err
 	}
-	if len(m.Layers) != 1 || m.ArtifactType != artifactType && m.ArtifactType != foreignArtifactType {
+	if len(m.Layers) != 1 || m.ArtifactType != artifactType && m.ArtifactType != nvidiaArtifactType {
 		return nil, invalidf("%s is not an evidence bundle: its artifact type is %q, and it has %d layers", digest, m.ArtifactType, len(m.Layers))
 	}
 	if m.Layers[0].Size > maxBundleBytes+1<<20 { // with room for the archive's headers
@@ -102,7 +102,7 @@ func fetchBundle(ctx context.Context, source oci.Source, digest string) (*Bundle
 	switch {
 	case err != nil:
 		return nil, err
-	case b.foreign():
+	case b.byNVIDIA():
 		b.artifact = &oci.Artifact{Manifest: m, Layer: layer}
 	case b.Digest() != digest:
 		// Any other packing could hide data, or unpack differently elsewhere.
@@ -169,7 +169,7 @@ func fetchReferrer(ctx context.Context, source oci.Source, digest string) ([]byt
 	}
 	// An attached SBOM is large, and says what it is.
 	kind := m.Annotations[annotationPredicate]
-	if !slices.Contains([]string{"", PredicateType, cosignAnyPredicate}, kind) && !isForeign(kind) {
+	if !slices.Contains([]string{"", PredicateType, cosignAnyPredicate}, kind) && !isNVIDIA(kind) {
 		return nil, nil
 	}
 	if m.Layers[0].Size > maxSignatureBytes {

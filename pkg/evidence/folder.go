@@ -40,14 +40,14 @@ func readFolder(dir string) (*Bundle, error) {
 	}
 	written, signatures := files[statementFile], files[attestationFile]
 	delete(files, attestationFile)
-	if s, err := parseStatement(written); err != nil || !isForeign(s.PredicateType) {
+	if s, err := parseStatement(written); err != nil || !isNVIDIA(s.PredicateType) {
 		delete(files, statementFile) // ours is outside the artifact
 	}
 	b, err := fromFiles(files)
 	if err != nil {
 		return nil, err
 	}
-	if !b.foreign() {
+	if !b.byNVIDIA() {
 		if want, err := jsondoc.Indented(b.statement()); err != nil || !bytes.Equal(written, want) {
 			return nil, invalidf("%s is missing or does not match %s: one of them was changed", statementFile, manifestFile)
 		}
@@ -110,8 +110,8 @@ func replaceable(dir string) error {
 // Write puts the bundle in dir/summary-bundle, whole or not at all, in place of
 // any that is there.
 func (b *Bundle) Write(dir string) error {
-	if b.foreign() {
-		return errForeign
+	if b.byNVIDIA() {
+		return errNVIDIA
 	}
 	files := maps.Clone(b.files)
 	var err error

@@ -69,7 +69,7 @@ func FuzzReplay(f *testing.F) {
 
 // FuzzManifest covers both formats' claims, which are read before any signature.
 func FuzzManifest(f *testing.F) {
-	ours, theirs := build().files, foreignRun{predicateType: foreignV3, statuses: [2]string{"passed", "failed"}}.files()
+	ours, theirs := build().files, nvidiaRun{predicateType: nvidiaV3, statuses: [2]string{"passed", "failed"}}.files()
 	f.Add(ours[manifestFile], theirs[statementFile])
 	f.Fuzz(func(t *testing.T, manifest, statement []byte) {
 		a, b := maps.Clone(ours), maps.Clone(theirs)

@@ -13,7 +13,7 @@ import (
 // judge applies the policy to a bundle whose contents are consistent.
 func (v *verification) judge(r *Result, b *Bundle) error {
 	r.pass("recipe", "%s has the digest %s", recipeFile, short(b.predicate.Recipe.Digest))
-	if b.foreign() {
+	if b.byNVIDIA() {
 		r.skip("replay", "NVIDIA/aicr's evidence cannot be replayed: it does not hold what its checks saw, so its results are the signer's word")
 	} else if err := v.checkReplay(r); err != nil {
 		return err

@@ -16,36 +16,36 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-// The formats of NVIDIA/aicr, which this package calls foreign.
+// The formats of NVIDIA/aicr.
 const (
-	foreignArtifactType = "application/vnd.nvidia.aicr.artifact"
+	nvidiaArtifactType = "application/vnd.nvidia.aicr.artifact"
 
-	foreignV0 = "https://aicr.nvidia.com/recipe-evidence/v1"
-	foreignV1 = "https://aicr.run/recipe-evidence/v1"
-	foreignV2 = "https://aicr.run/recipe-evidence/v2"
-	foreignV3 = "https://aicr.run/recipe-evidence/v3"
+	nvidiaV0 = "https://aicr.nvidia.com/recipe-evidence/v1"
+	nvidiaV1 = "https://aicr.run/recipe-evidence/v1"
+	nvidiaV2 = "https://aicr.run/recipe-evidence/v2"
+	nvidiaV3 = "https://aicr.run/recipe-evidence/v3"
 )
 
-var errForeign = errors.New("this is a bundle of NVIDIA/aicr, which can be verified but not signed or packed here: use that tool")
+var errNVIDIA = errors.New("this is a bundle of NVIDIA/aicr, which can be verified but not signed or packed here: use that tool")
 
-func isForeign(predicateType string) bool {
-	return slices.Contains([]string{foreignV0, foreignV1, foreignV2, foreignV3}, predicateType)
+func isNVIDIA(predicateType string) bool {
+	return slices.Contains([]string{nvidiaV0, nvidiaV1, nvidiaV2, nvidiaV3}, predicateType)
 }
 
-func (b *Bundle) foreign() bool { return b.predicateType != PredicateType }
+func (b *Bundle) byNVIDIA() bool { return b.predicateType != PredicateType }
 
 type dimension[T any] struct {
 	Value   T
 	Version string
 }
 
-type foreignPhase struct {
+type nvidiaPhase struct {
 	Passed, Failed, Skipped, Other int
 	CTRFDigest                     string
 }
 
-// foreignPredicate has the fields that we read. Keys match whatever their case.
-type foreignPredicate struct {
+// nvidiaPredicate has the fields that we read. Keys match whatever their case.
+type nvidiaPredicate struct {
 	SchemaVersion string
 	AttestedAt    time.Time
 	AicrVersion   string
@@ -55,16 +55,16 @@ type foreignPredicate struct {
 		NodeCount, GPUNodeCount                      dimension[int]
 	}
 	CriteriaMatch struct{ Matched bool }
-	Phases        map[string]foreignPhase
+	Phases        map[string]nvidiaPhase
 	BOM, Manifest struct{ Digest string }
 	Profile       *struct{ Selection string }
 	Redaction     *struct{}
 }
 
-// fromForeignFiles checks all that such a bundle allows, and restates its
+// fromNVIDIAFiles checks all that such a bundle allows, and restates its
 // claim as a Predicate of ours, so that one policy serves both.
-func fromForeignFiles(files oci.Files, s statement) (*Bundle, error) {
-	var theirs foreignPredicate
+func fromNVIDIAFiles(files oci.Files, s statement) (*Bundle, error) {
+	var theirs nvidiaPredicate
 	if err := json.Unmarshal(s.Predicate, &theirs); err != nil {
 		return nil, invalidf("%s cannot be read: %v", statementFile, err)
 	}
@@ -83,7 +83,7 @@ func fromForeignFiles(files oci.Files, s statement) (*Bundle, error) {
 	p := Predicate{
 		SchemaVersion: theirs.SchemaVersion, AttestedAt: theirs.AttestedAt, AicrVersion: "NVIDIA/aicr " + theirs.AicrVersion,
 		Recipe: theirs.Recipe, Criteria: r.Criteria, Files: listed,
-		Snapshot: SnapshotID{Digest: oci.Digest(files[snapshotFile]), CapturedAt: foreignCaptureTime(files[snapshotFile], theirs.AttestedAt)},
+		Snapshot: SnapshotID{Digest: oci.Digest(files[snapshotFile]), CapturedAt: nvidiaCaptureTime(files[snapshotFile], theirs.AttestedAt)},
 		Fingerprint: snapshot.Fingerprint{
 			Service: f.Service.Value, Accelerator: f.Accelerator.Value, OS: f.OS.Value, OSVersion: f.OS.Version,
 			KubernetesVersion: f.K8sVersion.Value, Region: f.Region.Value, Nodes: f.NodeCount.Value, GPUNodes: f.GPUNodeCount.Value,
@@ -92,13 +92,13 @@ func fromForeignFiles(files oci.Files, s statement) (*Bundle, error) {
 	}
 	p.Method = Method{Live: true, Simulated: p.Fingerprint.Simulated, ImportedSnapshot: true, RealNames: theirs.Redaction == nil}
 	p.CriteriaMatch = theirs.CriteriaMatch.Matched && len(p.mismatches()) == 0
-	if err := p.addForeignChecks(files, theirs.Phases, r); err != nil {
+	if err := p.addNVIDIAChecks(files, theirs.Phases, r); err != nil {
 		return nil, err
 	}
 	return &Bundle{files: files, predicateType: s.PredicateType, predicate: p, signed: s.Predicate}, nil
 }
 
-func (p foreignPredicate) checkFiles(files oci.Files) ([]File, error) {
+func (p nvidiaPredicate) checkFiles(files oci.Files) ([]File, error) {
 	var manifest struct {
 		SchemaVersion string
 		Files         []File
@@ -138,9 +138,9 @@ func (p *Predicate) mismatches() []string {
 	return found
 }
 
-// addForeignChecks lists what the CTRF files report, and as not-run what the
+// addNVIDIAChecks lists what the CTRF files report, and as not-run what the
 // recipe declares and they do not.
-func (p *Predicate) addForeignChecks(files oci.Files, phases map[string]foreignPhase, r *foreignRecipe) error {
+func (p *Predicate) addNVIDIAChecks(files oci.Files, phases map[string]nvidiaPhase, r *nvidiaRecipe) error {
 	order := []string{checkname.Deployment, checkname.Conformance, checkname.Performance}
 	for _, phase := range slices.Sorted(maps.Keys(phases)) {
 		if !slices.Contains(order, phase) {
@@ -175,7 +175,7 @@ func (p *Predicate) addForeignChecks(files oci.Files, phases map[string]foreignP
 }
 
 // read takes a skipped test as not-run: the report does not say that it did not apply.
-func (summary foreignPhase) read(files oci.Files, phase string) ([]CheckClaim, error) {
+func (summary nvidiaPhase) read(files oci.Files, phase string) ([]CheckClaim, error) {
 	path := ctrfFile(phase)
 	if !hasDigest(files, path, summary.CTRFDigest) {
 		return nil, invalidf("%s is missing, or does not have the digest that the statement gives", path)
@@ -213,7 +213,7 @@ func (p *Predicate) claimedResults() []check.Result {
 	return results
 }
 
-func (b *Bundle) foreignContents() *Contents {
+func (b *Bundle) nvidiaContents() *Contents {
 	p := b.predicate
 	return &Contents{Report: check.Report{Verdict: p.Verdict, Recipe: p.Recipe, Checks: p.claimedResults()}, Unreplayed: p.Checks}
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
-// foreignRecipe has what we read of NVIDIA/aicr's resolved recipe.
-type foreignRecipe struct {
+// nvidiaRecipe has what we read of NVIDIA/aicr's resolved recipe.
+type nvidiaRecipe struct {
 	Criteria   recipe.Criteria `yaml:"criteria"`
 	Validation map[string]struct {
 		Checks []string `yaml:"checks"`
@@ -24,13 +24,13 @@ type foreignRecipe struct {
 func stated(criterion string) bool { return criterion != "" && criterion != "any" }
 
 // checkRecipe derives the recipe's digest and name as NVIDIA/aicr does.
-func (p foreignPredicate) checkRecipe(data []byte, predicateType string) (*foreignRecipe, error) {
+func (p nvidiaPredicate) checkRecipe(data []byte, predicateType string) (*nvidiaRecipe, error) {
 	root, err := yamldoc.ParseUpTo(recipeFile, data, maxDocumentBytes)
-	r := &foreignRecipe{}
+	r := &nvidiaRecipe{}
 	if err == nil {
 		err = yamldoc.Decode(recipeFile, root, r)
 	}
-	if err == nil && predicateType == foreignV3 {
+	if err == nil && predicateType == nvidiaV3 {
 		data, err = withoutVersion(data)
 	}
 	if err != nil {
@@ -39,7 +39,7 @@ func (p foreignPredicate) checkRecipe(data []byte, predicateType string) (*forei
 	if got := oci.Hex(oci.Digest(data)); got != p.Recipe.Digest {
 		return nil, invalidf("%s has the digest %s, and the bundle claims %s", recipeFile, short(got), short(p.Recipe.Digest))
 	}
-	if predicateType != foreignV3 && (p.Profile != nil) != (predicateType == foreignV2) {
+	if predicateType != nvidiaV3 && (p.Profile != nil) != (predicateType == nvidiaV2) {
 		return nil, invalidf("of the older predicate types only v2 has a profile, and it must")
 	}
 	c := r.Criteria
@@ -79,8 +79,8 @@ func removeKey(mapping *yaml.Node, key string) {
 	}
 }
 
-// foreignCaptureTime is the snapshot's timestamp, or the bundle's if it has none.
-func foreignCaptureTime(data []byte, attestedAt time.Time) time.Time {
+// nvidiaCaptureTime is the snapshot's timestamp, or the bundle's if it has none.
+func nvidiaCaptureTime(data []byte, attestedAt time.Time) time.Time {
 	root, err := yamldoc.ParseUpTo(snapshotFile, data, maxBundleBytes)
 	if err != nil {
 		return attestedAt

@@ -18,14 +18,14 @@ import (
 	"github.com/aicr-toolkit/aicr/tools/testenv"
 )
 
-// foreignRun is a bundle built to NVIDIA/aicr's format. None of them is real.
-type foreignRun struct {
+// nvidiaRun is a bundle built to NVIDIA/aicr's format. None of them is real.
+type nvidiaRun struct {
 	predicateType, profile, accelerator string
 	statuses                            [2]string
 	after                               func(oci.Files) // a change once the digests are made
 }
 
-const foreignRecipeText = `apiVersion: aicr.run/v1
+const nvidiaRecipeText = `apiVersion: aicr.run/v1
 criteria:
     accelerator: h100
     intent: training
@@ -43,7 +43,7 @@ validation:
             - check-nvidia-smi
 `
 
-func (run foreignRun) files() oci.Files {
+func (run nvidiaRun) files() oci.Files {
 	count := map[string]int{}
 	var tests []string
 	for i, name := range []string{"operator-health", "check-nvidia-smi"} {
@@ -53,7 +53,7 @@ func (run foreignRun) files() oci.Files {
 		}
 	}
 	files := oci.Files{
-		recipeFile: []byte(foreignRecipeText), bomFile: []byte("{}"),
+		recipeFile: []byte(nvidiaRecipeText), bomFile: []byte("{}"),
 		snapshotFile:           []byte("metadata:\n  timestamp: \"2026-03-01T11:00:00Z\"\n"),
 		ctrfFile("deployment"): []byte(`{"results":{"tests":[` + strings.Join(tests, ",") + `]}}`),
 	}
@@ -62,8 +62,8 @@ func (run foreignRun) files() oci.Files {
 		listed = append(listed, File{Path: path, Size: len(data), SHA256: oci.Digest(data)})
 	}
 	files[manifestFile] = fmt.Appendf(nil, `{"schemaVersion":"1.0.0","files":%s}`, must(json.Marshal(listed)))
-	hashed, name, profile := foreignRecipeText, "h100-eks-training", ""
-	if run.predicateType == foreignV3 {
+	hashed, name, profile := nvidiaRecipeText, "h100-eks-training", ""
+	if run.predicateType == nvidiaV3 {
 		hashed = strings.Replace(hashed, "    version: 1.0.0\n", "", 1)
 	}
 	if run.profile != "" {
@@ -84,7 +84,7 @@ func (run foreignRun) files() oci.Files {
 }
 
 // inputs returns the run as a registry reference and as a folder.
-func (run foreignRun) inputs(t *testing.T, key testKey, repository string) []string {
+func (run nvidiaRun) inputs(t *testing.T, key testKey, repository string) []string {
 	files := run.files()
 	var layer bytes.Buffer
 	zip := gzip.NewWriter(&layer)
@@ -92,7 +92,7 @@ func (run foreignRun) inputs(t *testing.T, key testKey, repository string) []str
 	require.NoError(t, zip.Close())
 	b := &Bundle{predicateType: run.predicateType, signed: must(parseStatement(files[statementFile])).Predicate}
 	b.predicate.Recipe.Name = "foreign"
-	b.artifact = must(oci.NewArtifact(oci.Spec{Type: foreignArtifactType, LayerType: layerType + "+gzip"}, layer.Bytes()))
+	b.artifact = must(oci.NewArtifact(oci.Spec{Type: nvidiaArtifactType, LayerType: layerType + "+gzip"}, layer.Bytes()))
 	files[attestationFile] = must(key.Sign(t.Context(), must(json.Marshal(newStatement(run.predicateType, b.signed, newSubject(repository, b.Digest()))))))
 	b.add(b.parseSignature(files[attestationFile]))
 	published(t, b, repository)
@@ -111,27 +111,27 @@ func TestNVIDIAsBundles(t *testing.T) {
 		return func(f oci.Files) { replaceIn(f, path, old, with) }
 	}
 	for name, tt := range map[string]struct {
-		run    foreignRun
+		run    nvidiaRun
 		want   Outcome
 		reason string
 	}{
-		"the first host":    {foreignRun{foreignV0, "", "h100", pass, nil}, Passed, ""},
-		"v1":                {foreignRun{foreignV1, "", "h100", pass, nil}, Passed, ""},
-		"v2":                {foreignRun{foreignV2, "gpuStack=Managed", "h100", pass, nil}, Passed, ""},
-		"v2, no profile":    {foreignRun{foreignV2, "", "h100", pass, nil}, Tampered, "profile"},
-		"v3":                {foreignRun{foreignV3, "", "h100", pass, nil}, Passed, ""},
-		"v3 with a profile": {foreignRun{foreignV3, "gpuStack=managed", "h100", pass, nil}, Passed, ""},
-		"wrong hardware":    {foreignRun{foreignV3, "", "a100", pass, nil}, WrongHardware, "a100, not h100"},
-		"unknown hardware":  {foreignRun{foreignV3, "", "", pass, nil}, WrongHardware, "unknown, not h100"},
-		"failed":            {foreignRun{foreignV3, "", "h100", [2]string{"failed", "passed"}, nil}, Failed, "operator-health"},
-		"crashed":           {foreignRun{foreignV3, "", "h100", [2]string{"other", "passed"}, nil}, Incomplete, "error"},
-		"all skipped":       {foreignRun{foreignV3, "", "h100", [2]string{"skipped", "skipped"}, nil}, Incomplete, "not run"},
-		"a check left out":  {foreignRun{foreignV3, "", "h100", [2]string{"", "passed"}, nil}, Incomplete, "not run: operator-health"},
-		"an optional skip":  {foreignRun{foreignV3, "", "h100", [2]string{"passed", "skipped"}, nil}, Passed, ""},
-		"a changed file":    {foreignRun{foreignV3, "", "h100", pass, edit(recipeFile, "h100", "b200")}, Tampered, "recipe.yaml was changed"},
-		"changed counts":    {foreignRun{foreignV3, "", "h100", [2]string{"failed", "passed"}, edit(statementFile, `"failed":1`, `"failed":0`)}, Tampered, "counts"},
-		"another name":      {foreignRun{foreignV3, "", "h100", pass, edit(statementFile, "h100-eks", "b200-eks")}, Tampered, "its criteria make it"},
-		"a stray file":      {foreignRun{foreignV3, "", "h100", pass, func(f oci.Files) { f["x"] = nil }}, Tampered, "stray"},
+		"the first host":    {nvidiaRun{nvidiaV0, "", "h100", pass, nil}, Passed, ""},
+		"v1":                {nvidiaRun{nvidiaV1, "", "h100", pass, nil}, Passed, ""},
+		"v2":                {nvidiaRun{nvidiaV2, "gpuStack=Managed", "h100", pass, nil}, Passed, ""},
+		"v2, no profile":    {nvidiaRun{nvidiaV2, "", "h100", pass, nil}, Tampered, "profile"},
+		"v3":                {nvidiaRun{nvidiaV3, "", "h100", pass, nil}, Passed, ""},
+		"v3 with a profile": {nvidiaRun{nvidiaV3, "gpuStack=managed", "h100", pass, nil}, Passed, ""},
+		"wrong hardware":    {nvidiaRun{nvidiaV3, "", "a100", pass, nil}, WrongHardware, "a100, not h100"},
+		"unknown hardware":  {nvidiaRun{nvidiaV3, "", "", pass, nil}, WrongHardware, "unknown, not h100"},
+		"failed":            {nvidiaRun{nvidiaV3, "", "h100", [2]string{"failed", "passed"}, nil}, Failed, "operator-health"},
+		"crashed":           {nvidiaRun{nvidiaV3, "", "h100", [2]string{"other", "passed"}, nil}, Incomplete, "error"},
+		"all skipped":       {nvidiaRun{nvidiaV3, "", "h100", [2]string{"skipped", "skipped"}, nil}, Incomplete, "not run"},
+		"a check left out":  {nvidiaRun{nvidiaV3, "", "h100", [2]string{"", "passed"}, nil}, Incomplete, "not run: operator-health"},
+		"an optional skip":  {nvidiaRun{nvidiaV3, "", "h100", [2]string{"passed", "skipped"}, nil}, Passed, ""},
+		"a changed file":    {nvidiaRun{nvidiaV3, "", "h100", pass, edit(recipeFile, "h100", "b200")}, Tampered, "recipe.yaml was changed"},
+		"changed counts":    {nvidiaRun{nvidiaV3, "", "h100", [2]string{"failed", "passed"}, edit(statementFile, `"failed":1`, `"failed":0`)}, Tampered, "counts"},
+		"another name":      {nvidiaRun{nvidiaV3, "", "h100", pass, edit(statementFile, "h100-eks", "b200-eks")}, Tampered, "its criteria make it"},
+		"a stray file":      {nvidiaRun{nvidiaV3, "", "h100", pass, func(f oci.Files) { f["x"] = nil }}, Tampered, "stray"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, input := range tt.run.inputs(t, key, repository) {
@@ -153,7 +153,7 @@ func TestNVIDIAsAllSkippedIsNoPassEvenIfOptional(t *testing.T) {
 	key := newKey()
 	v := trusting(key)
 	v.Recipe, v.Policy.Optional = nil, []string{"deployment"}
-	input := foreignRun{foreignV3, "", "h100", [2]string{"skipped", "skipped"}, nil}.inputs(t, key, serve(t, true, nil))[0]
+	input := nvidiaRun{nvidiaV3, "", "h100", [2]string{"skipped", "skipped"}, nil}.inputs(t, key, serve(t, true, nil))[0]
 	expect(t, Incomplete, "none of the recipe's checks", must(v.Verify(t.Context(), input)))
 }
 
@@ -163,7 +163,7 @@ func TestNVIDIAsRealFiles(t *testing.T) {
 	for _, name := range []string{"pointer-v1-persource.yaml", "pointer-v2-profile.yaml", "pointer-v3-flat-unsigned.yaml", "pointer-v3-profile.yaml"} {
 		p, err := ParsePointer(name, read(name))
 		require.NoError(t, err)
-		assert.True(t, isForeign(p.Attestations[0].Bundle.PredicateType), name)
+		assert.True(t, isNVIDIA(p.Attestations[0].Bundle.PredicateType), name)
 	}
 	policy := must(compile(must(ParsePolicy("allowlist.yaml", read("allowlist.yaml")))))
 	signer := must(ParsePointer("", read("pointer-v1-persource.yaml"))).Attestations[0].Signer
@@ -171,7 +171,7 @@ func TestNVIDIAsRealFiles(t *testing.T) {
 	_, _, trusted := policy.trusts(proofOf(signer))
 	assert.True(t, trusted)
 
-	var p foreignPredicate
+	var p nvidiaPredicate
 	require.NoError(t, json.Unmarshal(must(parseStatement(read("statement-v3.intoto.json"))).Predicate, &p))
 	assert.Equal(t, 4, p.Phases["deployment"].Failed)
 	assert.Equal(t, "kind", p.Fingerprint.Service.Value)

@@ -95,17 +95,17 @@ func ParsePointer(file string, data []byte) (*Pointer, error) {
 func (p *Pointer) validate() error {
 	switch {
 	case len(p.Attestations) == 0:
-		return faultf("attestations", -1, "this is no pointer: it lists no attestations; \"aicr validate --emit-attestation\" writes one")
+		return fieldErrorf("attestations", -1, "this is no pointer: it lists no attestations; \"aicr validate --emit-attestation\" writes one")
 	case !readableVersion.MatchString(p.SchemaVersion):
-		return faultf("schemaVersion", -1, "schemaVersion is %q, and this aicr reads 1.0.x", p.SchemaVersion)
+		return fieldErrorf("schemaVersion", -1, "schemaVersion is %q, and this aicr reads 1.0.x", p.SchemaVersion)
 	case len(p.Recipe) > 200 || !recipeName.MatchString(p.Recipe):
-		return faultf("recipe", -1, "recipe must be a recipe's name, not %q", p.Recipe)
+		return fieldErrorf("recipe", -1, "recipe must be a recipe's name, not %q", p.Recipe)
 	case len(p.Attestations) > maxAttestations:
-		return faultf("attestations", -1, "more than the limit of %d attestations; remove old ones", maxAttestations)
+		return fieldErrorf("attestations", -1, "more than the limit of %d attestations; remove old ones", maxAttestations)
 	}
 	for i, a := range p.Attestations {
 		if err := a.validate(); err != nil {
-			return faultf("attestations", i, "%v", err)
+			return fieldErrorf("attestations", i, "%v", err)
 		}
 	}
 	return nil

@@ -70,7 +70,7 @@ func connect(ctx context.Context, ref oci.Reference, registry Registry) (*oci.Cl
 // artifact. If all are bad, the copy could never verify.
 func (b *Bundle) portable() (signatures []*signature, referrers []*oci.Artifact, err error) {
 	if b.artifact == nil {
-		return nil, nil, errForeign
+		return nil, nil, errNVIDIA
 	}
 	bad := cmp.Or(b.unread...)
 	for _, s := range b.signatures {

@@ -32,8 +32,8 @@ type Contents struct {
 // everything else in the bundle to what that gives. A difference is [ErrInvalid].
 // It says that the claim is consistent, not who made it.
 func (b *Bundle) Contents() (*Contents, error) {
-	if b.foreign() {
-		return b.foreignContents(), nil
+	if b.byNVIDIA() {
+		return b.nvidiaContents(), nil
 	}
 	var (
 		c    Contents

@@ -93,7 +93,7 @@ func TestASignatureMustSayWhatTheBundleSays(t *testing.T) {
 		"another predicate": {func(s *statement) { s.Predicate = build(later(time.Hour)).signed }, Tampered, "differs"},
 		"another subject":   {func(s *statement) { s.Subject[1] = newSubject("recipe:x", oci.Digest(nil)) }, Tampered, "not this bundle's"},
 		"no subject":        {func(s *statement) { s.Subject = nil }, Tampered, "other content"},
-		"another type":      {func(s *statement) { s.PredicateType = foreignV3 }, Unsigned, ""},
+		"another type":      {func(s *statement) { s.PredicateType = nvidiaV3 }, Unsigned, ""},
 		"as cosign has it":  {func(s *statement) { s.Type, s.Subject = cosignStatementType, s.Subject[:1] }, Passed, ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -70,8 +70,8 @@ func (b *Bundle) add(s *signature, err error) {
 // Sign adds a signature. A key that has signed already keeps its first one, so
 // that publishing twice changes nothing.
 func (b *Bundle) Sign(ctx context.Context, signer Signer) error {
-	if b.foreign() {
-		return errForeign
+	if b.byNVIDIA() {
+		return errNVIDIA
 	}
 	payload, err := jsondoc.Indented(b.statement())
 	if err != nil {

@@ -73,7 +73,7 @@ func (b *Bundle) covers(s statement) error {
 	if !sameJSON(s.Predicate, b.signed) {
 		return errors.New("what it says differs from what the bundle says")
 	}
-	if b.foreign() {
+	if b.byNVIDIA() {
 		return nil
 	}
 	own := b.statement()

@@ -54,7 +54,7 @@ func (v Verifier) VerifyPointer(ctx context.Context, p *Pointer) (*Result, error
 
 // verification is one call of a Verifier.
 type verification struct {
-	*rules
+	*compiledPolicy
 	client  *oci.Client
 	now     time.Time
 	current *recipe.Recipe
@@ -70,7 +70,7 @@ func (v Verifier) start(ctx context.Context) (*verification, error) {
 		publicRoot: sync.OnceValues(func() (*sign.Root, error) { return sign.PublicRoot(ctx) }),
 	}
 	var err error
-	if run.rules, err = compile(v.Policy); err != nil {
+	if run.compiledPolicy, err = compile(v.Policy); err != nil {
 		return nil, err
 	}
 	if run.client, err = oci.NewClient(oci.Options(v.Registry)); err != nil {

@@ -138,8 +138,8 @@ func (c *Catalog) loadOverlay(doc document) (*Recipe, error) {
 	return with.Recipe(o.name)
 }
 
-// foreignResult is NVIDIA/aicr's resolved recipe.
-type foreignResult struct {
+// nvidiaResult is NVIDIA/aicr's resolved recipe.
+type nvidiaResult struct {
 	APIVersion      string     `yaml:"apiVersion"`
 	Kind            string     `yaml:"kind"`
 	Metadata        yaml.Node  `yaml:"metadata"`
@@ -150,7 +150,7 @@ type foreignResult struct {
 }
 
 func (c *Catalog) hydrate(doc document) (*Recipe, error) {
-	var f foreignResult
+	var f nvidiaResult
 	var meta Metadata
 	if err := cmp.Or(doc.checkHeader(kindResult), yamldoc.DecodeStrict(doc.file, doc.root, &f), doc.checkIsRecipe()); err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ var someDigest = "sha256:" + strings.Repeat("ab", 32)
 
 // private has the owner's word wherever a cluster lets its owner put one.
 func private() *snapshot.Snapshot {
-	node := sighting("hushcorp-0", "hushcorp://0", "Hushcorp Linux 3", map[string]string{
+	node := listedNode("hushcorp-0", "hushcorp://0", "Hushcorp Linux 3", map[string]string{
 		snapshot.LabelProduct: "NVIDIA-A100-HUSHCORP", snapshot.LabelInstanceType: "hushcorp.large", snapshot.LabelDriver: "580.1-hushcorp",
 		"topology.kubernetes.io/region": "hushcorp-east", "hushcorp.example/team": "a",
 	})
@@ -82,7 +82,7 @@ func TestPublishableIsAnAllowList(t *testing.T) {
 
 func TestOnlyACloudsOwnRegionsAndInstanceTypesArePublished(t *testing.T) {
 	published := func(key, value string) string {
-		node := sighting("n", "aws:///zone/i-0", "Ubuntu 24.04", map[string]string{key: value})
+		node := listedNode("n", "aws:///zone/i-0", "Ubuntu 24.04", map[string]string{key: value})
 		return ofNodes(node).Publishable(oneComponent(), snapshot.Needs{}, false).Nodes[0].Labels[key]
 	}
 	for key, public := range map[string]string{

@@ -88,8 +88,8 @@ func Parse(name string, data []byte) (*Snapshot, error) {
 	}
 	switch version := yamldoc.Text(root, "apiVersion"); {
 	case version == apiVersion:
-	case isUpstreamVersion(version) && yamldoc.Get(root, "measurements") != nil:
-		return importUpstream(name, root)
+	case isNVIDIAVersion(version) && yamldoc.Get(root, "measurements") != nil:
+		return parseNVIDIA(name, root)
 	default:
 		return nil, yamldoc.Errorf(name, root.Line,
 			"apiVersion %q is not one that this aicr reads; upgrade aicr, or take the snapshot again", version)

@@ -35,7 +35,7 @@ func mustMarshal(t *testing.T, s *snapshot.Snapshot) string {
 	return string(data)
 }
 
-func sighting(name, providerID, osImage string, labels map[string]string) snapshot.NodeSighting {
+func listedNode(name, providerID, osImage string, labels map[string]string) snapshot.NodeSighting {
 	n := snapshot.NodeSighting{ProviderID: providerID, Facts: snapshot.NodeFacts{OSImage: osImage}}
 	n.Name, n.Labels = name, map[string]string{"kubernetes.io/hostname": name}
 	maps.Copy(n.Labels, labels)
@@ -47,15 +47,15 @@ func ofNodes(nodes ...snapshot.NodeSighting) *snapshot.Snapshot {
 }
 
 func a100(i int) snapshot.NodeSighting {
-	return sighting(fmt.Sprint("hushcorp-gpu-", i), "ocid1.instance.oc1.phx.abc", "Ubuntu 24.04.3 LTS",
+	return listedNode(fmt.Sprint("hushcorp-gpu-", i), "ocid1.instance.oc1.phx.abc", "Ubuntu 24.04.3 LTS",
 		map[string]string{snapshot.LabelProduct: "NVIDIA-A100-SXM4-80GB", "pool": fmt.Sprint("hushcorp-", i%2)})
 }
 
 func TestTheFingerprintComesFromTheGPUNodesInAnyOrder(t *testing.T) {
 	nodes := []snapshot.NodeSighting{
 		a100(0), a100(1), a100(2),
-		sighting("cpu-0", "ocid1.instance.oc1.phx.def", "Oracle Linux Server 8.10", nil),
-		sighting("cpu-1", "", "Talos (v1.9.0)", nil),
+		listedNode("cpu-0", "ocid1.instance.oc1.phx.def", "Oracle Linux Server 8.10", nil),
+		listedNode("cpu-1", "", "Talos (v1.9.0)", nil),
 	}
 	want := mustMarshal(t, ofNodes(nodes...))
 	random := rand.New(rand.NewPCG(1, 2))
@@ -74,21 +74,21 @@ func TestDetection(t *testing.T) {
 		node snapshot.NodeSighting
 		want snapshot.Fingerprint
 	}{
-		{sighting("n", "aws:///us-east-1a/i-1", "Amazon Linux 2023.6.20241010", gpu),
+		{listedNode("n", "aws:///us-east-1a/i-1", "Amazon Linux 2023.6.20241010", gpu),
 			snapshot.Fingerprint{Service: "eks", OS: "amazonlinux", OSVersion: "2023"}},
-		{sighting("n", "gce://p/z/n", "Container-Optimized OS from Google", map[string]string{"cloud.google.com/gke-accelerator": "nvidia-b200"}),
+		{listedNode("n", "gce://p/z/n", "Container-Optimized OS from Google", map[string]string{"cloud.google.com/gke-accelerator": "nvidia-b200"}),
 			snapshot.Fingerprint{Service: "gke", OS: "cos", Accelerator: "b200"}},
-		{sighting("n", "azure:///subscriptions/s", "Red Hat Enterprise Linux 9.4 (Plow)", gpu),
+		{listedNode("n", "azure:///subscriptions/s", "Red Hat Enterprise Linux 9.4 (Plow)", gpu),
 			snapshot.Fingerprint{Service: "aks", OS: "rhel", OSVersion: "9.4"}},
-		{sighting("n", "kind://docker/k/n", "Something Else 3", gpu), snapshot.Fingerprint{Service: "kind"}},
-		{sighting("n", "", "", map[string]string{"nvidia.com/gpu.present": "true", "oke.oraclecloud.com/pool.name": "p"}),
+		{listedNode("n", "kind://docker/k/n", "Something Else 3", gpu), snapshot.Fingerprint{Service: "kind"}},
+		{listedNode("n", "", "", map[string]string{"nvidia.com/gpu.present": "true", "oke.oraclecloud.com/pool.name": "p"}),
 			snapshot.Fingerprint{Service: "oke"}},
-		{sighting("n", "kwok://n", "", gpu), snapshot.Fingerprint{Simulated: true}},
+		{listedNode("n", "kwok://n", "", gpu), snapshot.Fingerprint{Simulated: true}},
 	} {
 		tt.want.Nodes, tt.want.GPUNodes = 1, 1
 		assert.Equal(t, tt.want, ofNodes(tt.node).Fingerprint())
 	}
-	other := sighting("n", "oci://x", "Ubuntu 24.04 LTS", map[string]string{snapshot.LabelProduct: "NVIDIA-H200"})
+	other := listedNode("n", "oci://x", "Ubuntu 24.04 LTS", map[string]string{snapshot.LabelProduct: "NVIDIA-H200"})
 	assert.Empty(t, ofNodes(a100(0), other).Fingerprint().Accelerator, "mixed GPUs")
 }
 
@@ -103,7 +103,7 @@ func TestAcceleratorMatchesWholeWords(t *testing.T) {
 }
 
 func TestNarrow(t *testing.T) {
-	s := ofNodes(a100(0), a100(1), a100(2), sighting("cpu", "", "", nil))
+	s := ofNodes(a100(0), a100(1), a100(2), listedNode("cpu", "", "", nil))
 	assert.ErrorContains(t, s.Narrow(map[string]string{"pool": "other"}), "no GPU node has the labels")
 	require.NoError(t, s.Narrow(map[string]string{"pool": "hushcorp-0"}))
 	assert.Equal(t, "hushcorp-gpu-0, hushcorp-gpu-2", s.Names(s.Nodes[0]))
@@ -132,8 +132,8 @@ func TestParseRefuses(t *testing.T) {
 	}
 }
 
-func TestAnUpstreamSnapshotLoads(t *testing.T) {
-	text := readText(t, "testdata/upstream.yaml")
+func TestNVIDIAsSnapshotLoads(t *testing.T) {
+	text := readText(t, "testdata/nvidia.yaml")
 	for _, version := range []string{"eidos.nvidia.com/v1alpha1", "aicr.run/v1alpha2", "aicr.run/v1", `""`} {
 		s := mustParse(t, strings.Replace(text, "aicr.nvidia.com/v1alpha1", version, 1))
 		assert.Equal(t, snapshot.Fingerprint{
@@ -158,7 +158,7 @@ func TestCompleteTakesOnlyWhatWasNotCollected(t *testing.T) {
 	live := mustParse(t, frozen)
 	needs := snapshot.Needs{Objects: []snapshot.Need{{Type: "clusterpolicies.nvidia.com", Fields: []string{"status.state"}}}}
 
-	imported := mustParse(t, readText(t, "testdata/upstream.yaml"))
+	imported := mustParse(t, readText(t, "testdata/nvidia.yaml"))
 	require.True(t, imported.Lacks(needs))
 	require.NoError(t, imported.Complete(live, needs))
 	assert.False(t, imported.Lacks(needs))
@@ -175,7 +175,7 @@ func TestCompleteTakesOnlyWhatWasNotCollected(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(readText(f, "testdata/upstream.yaml"))
+	f.Add(readText(f, "testdata/nvidia.yaml"))
 	f.Add("kind: Snapshot\napiVersion: aicr-toolkit/v1\nnodes: [{count: 1, gpu: true}]\nlists: {nodes: {state: listed}}\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		if s, err := snapshot.Parse("s.yaml", []byte(text)); err == nil {

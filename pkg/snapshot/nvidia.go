@@ -14,8 +14,8 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 )
 
-// upstreamFile is a snapshot of NVIDIA/aicr.
-type upstreamFile struct {
+// nvidiaFile is a snapshot of NVIDIA/aicr.
+type nvidiaFile struct {
 	Metadata     map[string]string `yaml:"metadata"`
 	Measurements []struct {
 		Type     string `yaml:"type"`
@@ -26,13 +26,13 @@ type upstreamFile struct {
 	} `yaml:"measurements"`
 }
 
-func isUpstreamVersion(version string) bool {
+func isNVIDIAVersion(version string) bool {
 	group, _, _ := strings.Cut(version, "/")
 	return slices.Contains([]string{"", "eidos.nvidia.com", "aicr.nvidia.com", "aicr.run"}, group)
 }
 
-func importUpstream(name string, root *yaml.Node) (*Snapshot, error) {
-	var f upstreamFile
+func parseNVIDIA(name string, root *yaml.Node) (*Snapshot, error) {
+	var f nvidiaFile
 	if err := yamldoc.Decode(name, root, &f); err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ type fieldError struct {
 
 func (e *fieldError) Error() string { return e.text }
 
-func faultf(key string, index int, format string, args ...any) error {
+func fieldErrorf(key string, index int, format string, args ...any) error {
 	return &fieldError{key: key, index: index, text: fmt.Sprintf(format, args...)}
 }
 

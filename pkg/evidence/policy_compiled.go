@@ -23,8 +23,8 @@ var (
 	revisionPattern = regexp.MustCompile(`^[^@\s]+@\d+$`)
 )
 
-// rules is a Policy that was checked and made ready to apply.
-type rules struct {
+// compiledPolicy is a Policy that was checked and made ready to apply.
+type compiledPolicy struct {
 	Policy
 	keys       []*sign.PublicKey // one for each of Keys
 	patterns   []*regexp.Regexp  // one for each of Identities; nil where it has none
@@ -33,13 +33,13 @@ type rules struct {
 	maxAge     time.Duration
 }
 
-func compile(p *Policy) (*rules, error) {
-	r := &rules{Policy: *cmp.Or(p, &Policy{})}
+func compile(p *Policy) (*compiledPolicy, error) {
+	r := &compiledPolicy{Policy: *cmp.Or(p, &Policy{})}
 	if r.SchemaVersion != "" && !readableVersion.MatchString(r.SchemaVersion) {
-		return nil, faultf("schemaVersion", -1, "schemaVersion is %q, and this aicr reads 1.0.x", r.SchemaVersion)
+		return nil, fieldErrorf("schemaVersion", -1, "schemaVersion is %q, and this aicr reads 1.0.x", r.SchemaVersion)
 	}
 	if r.MinSigners < 0 {
-		return nil, faultf("minSigners", -1, "minSigners must be 1 or more")
+		return nil, fieldErrorf("minSigners", -1, "minSigners must be 1 or more")
 	}
 	r.MinSigners = max(r.MinSigners, 1)
 	var errs [6]error
@@ -54,7 +54,7 @@ func compile(p *Policy) (*rules, error) {
 	}
 	if r.MaxAge != "" {
 		if r.maxAge = parseAge(r.MaxAge); r.maxAge <= 0 {
-			return nil, faultf("maxAge", -1, "maxAge must be a duration such as 90d or 36h, not %q", r.MaxAge)
+			return nil, fieldErrorf("maxAge", -1, "maxAge must be a duration such as 90d or 36h, not %q", r.MaxAge)
 		}
 	}
 	return r, nil
@@ -65,7 +65,7 @@ func each[In, Out any](key string, items []In, parse func(In) (Out, error)) ([]O
 	for i, item := range items {
 		var err error
 		if out[i], err = parse(item); err != nil {
-			return nil, faultf(key, i, "%s: %v", key, err)
+			return nil, fieldErrorf(key, i, "%s: %v", key, err)
 		}
 	}
 	return out, nil
@@ -144,16 +144,18 @@ func parseAge(s string) time.Duration {
 }
 
 // allows matches whole path segments, so ghcr.io/a does not allow ghcr.io/ab.
-func (r *rules) allows(repository string) bool {
+func (r *compiledPolicy) allows(repository string) bool {
 	return len(r.registries) == 0 || slices.ContainsFunc(r.registries, func(prefix string) bool {
 		return strings.HasPrefix(repository+"/", prefix)
 	})
 }
 
-func (r *rules) revokes(digest string) bool { return slices.Contains(r.revoked, oci.Hex(digest)) }
+func (r *compiledPolicy) revokes(digest string) bool {
+	return slices.Contains(r.revoked, oci.Hex(digest))
+}
 
 // excuses reports whether a check may be not-run.
-func (r *rules) excuses(c CheckClaim) bool {
+func (r *compiledPolicy) excuses(c CheckClaim) bool {
 	known, _ := checkname.Lookup(c.Name) // an unknown check is no probe
 	return c.Phase != checkname.Readiness && slices.ContainsFunc(r.Optional, func(name string) bool {
 		return name == c.Name || name == c.Phase || name == optionalProbes && known.Probe
@@ -162,7 +164,7 @@ func (r *rules) excuses(c CheckClaim) bool {
 
 // trusts finds the entry for a proven signer. party is the same for signers
 // that must count as one.
-func (r *rules) trusts(proof sign.Proof) (name, party string, ok bool) {
+func (r *compiledPolicy) trusts(proof sign.Proof) (name, party string, ok bool) {
 	if proof.Key != nil {
 		i := slices.IndexFunc(r.keys, func(k *sign.PublicKey) bool { return k.Fingerprint() == proof.Identity })
 		if i < 0 {
