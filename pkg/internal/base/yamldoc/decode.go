@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -151,14 +152,21 @@ func (s shape) checkMapping(n *yaml.Node, t reflect.Type, name string) error {
 		case fieldsOf(t)[key.Value] != nil:
 			err = s.check(value, fieldsOf(t)[key.Value], key.Value)
 		case s.strict:
-			known := slices.Sorted(maps.Keys(fieldsOf(t)))
-			err = Errorf(s.file, key.Line, "unknown key %q; %s", key.Value, nearest.Hint(key.Value, known))
+			err = s.unknownKey(key, slices.Sorted(maps.Keys(fieldsOf(t))))
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// unknownKey does not take a known key in other letter case for a later release's.
+func (s shape) unknownKey(key *yaml.Node, known []string) error {
+	return &Error{
+		File: s.file, Line: key.Line, Message: fmt.Sprintf("unknown key %q; %s", key.Value, nearest.Hint(key.Value, known)),
+		Unknown: !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, key.Value) }),
+	}
 }
 
 // kindOf is the kind of node that fills t, or 0 if t takes any.

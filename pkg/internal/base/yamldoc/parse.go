@@ -28,6 +28,8 @@ type Error struct {
 	File    string
 	Line    int
 	Message string
+	// Unknown marks a key or a version that a later release may have written.
+	Unknown bool
 }
 
 func (e *Error) Error() string {
@@ -40,6 +42,11 @@ func (e *Error) Error() string {
 // Errorf returns an *Error.
 func Errorf(file string, line int, format string, args ...any) error {
 	return &Error{File: file, Line: line, Message: fmt.Sprintf(format, args...)}
+}
+
+// Unknownf is Errorf for a key or a version that this release does not know.
+func Unknownf(file string, line int, format string, args ...any) error {
+	return &Error{File: file, Line: line, Message: fmt.Sprintf(format, args...), Unknown: true}
 }
 
 // ReadFile reads a file of at most limit bytes.
@@ -71,14 +78,18 @@ func Parse(file string, data []byte) (*yaml.Node, error) {
 
 // ParseUpTo is Parse with another limit on the size.
 func ParseUpTo(file string, data []byte, limit int) (*yaml.Node, error) {
-	roots, err := ParseAllUpTo(file, data, limit)
+	return parseOne(data, limit, bounds{file: file})
+}
+
+func parseOne(data []byte, limit int, b bounds) (*yaml.Node, error) {
+	roots, err := parseAll(data, limit, b)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(roots) == 0:
 		return &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map", Line: 1}, nil
 	case len(roots) > 1:
-		return nil, Errorf(file, roots[1].Line, "a second YAML document starts here; keep one in each file")
+		return nil, Errorf(b.file, roots[1].Line, "a second YAML document starts here; keep one in each file")
 	}
 	return roots[0], nil
 }
@@ -90,20 +101,23 @@ func ParseAll(file string, data []byte) ([]*yaml.Node, error) {
 
 // ParseAllUpTo is ParseAll with another limit on the size.
 func ParseAllUpTo(file string, data []byte, limit int) ([]*yaml.Node, error) {
-	if err := checkSize(file, data, limit); err != nil {
+	return parseAll(data, limit, bounds{file: file})
+}
+
+func parseAll(data []byte, limit int, b bounds) ([]*yaml.Node, error) {
+	if err := checkSize(b.file, data, limit); err != nil {
 		return nil, err
 	}
 	var roots []*yaml.Node
-	bounds := bounds{file: file}
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var doc yaml.Node
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 			return roots, nil
 		} else if err != nil {
-			return nil, syntaxError(file, data, err)
+			return nil, syntaxError(b.file, data, err)
 		}
 		root := doc.Content[0]
-		if err := bounds.check(root, 0, false); err != nil {
+		if err := b.check(root, 0, false); err != nil {
 			return nil, err
 		}
 		if root.Tag != "!!null" {
@@ -115,6 +129,7 @@ func ParseAllUpTo(file string, data []byte, limit int) ([]*yaml.Node, error) {
 // bounds walks a tree as decoding would, through its aliases.
 type bounds struct {
 	file    string
+	anyKeys bool
 	aliased int
 }
 
@@ -127,7 +142,7 @@ func (b *bounds) check(n *yaml.Node, depth int, viaAlias bool) error {
 		return Errorf(b.file, n.Line, "nested deeper than the limit of %d levels", MaxDepth)
 	case b.aliased > MaxAliased:
 		return Errorf(b.file, n.Line, "aliases expand past the limit of %d nodes; write the values out", MaxAliased)
-	case n.Kind == yaml.MappingNode && len(n.Content) > 2*MaxKeys:
+	case n.Kind == yaml.MappingNode && len(n.Content) > 2*MaxKeys && !b.anyKeys:
 		return Errorf(b.file, n.Line, "a mapping has more than the limit of %d keys", MaxKeys)
 	case n.Kind == yaml.AliasNode:
 		return b.check(n.Alias, depth+1, true)
@@ -136,6 +151,9 @@ func (b *bounds) check(n *yaml.Node, depth int, viaAlias bool) error {
 		if err := b.check(child, depth+1, viaAlias); err != nil {
 			return err
 		}
+	}
+	if b.anyKeys && n.Kind == yaml.MappingNode && len(n.Content) > 2*largeMapping {
+		return b.split(n)
 	}
 	return nil
 }
