@@ -127,12 +127,15 @@ func TestAHealthyClusterPassesEveryReadOnlyCheck(t *testing.T) {
 	assert.False(t, report.Undecided())
 }
 
-func TestEveryListedCheckIsDefined(t *testing.T) {
-	for _, listed := range checkname.All() {
-		d := lookup(listed.Name)
-		assert.Positive(t, d.revision, listed.Name)
-		assert.Equal(t, listed.Probe, d.observed != nil, listed.Name)
+func TestTheNamesThatRecipesMayListAreTheDefinitions(t *testing.T) {
+	var names []string
+	for _, d := range Definitions() {
+		names = append(names, d.Name)
+		assert.Positive(t, d.Revision, d.Name)
+		assert.NotEmpty(t, d.Passes, d.Name)
+		assert.Contains(t, checkname.Phases(), d.Phase, d.Name)
 	}
+	assert.Equal(t, names, checkname.Names(), "run 'make docs'")
 }
 
 func TestAProbeThatWasAskedForAndLeftNoObservationIsUndecided(t *testing.T) {

@@ -1,26 +1,105 @@
 package check
 
-import "github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+import (
+	"slices"
+	"sync"
+	"time"
 
-// Definition describes a check that a recipe may name.
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// A definition is all that there is to say of a check. The names that a recipe
+// may list, the schema, the reference and the roles of 'aicr rbac' come from it.
+type definition struct {
+	name, phase string
+	// passes, inapplicable and requirement are for the reference: see [Definition].
+	passes, inapplicable, requirement string
+	// needs is what the latest revision reads, beyond what every snapshot has.
+	needs func(*recipe.Recipe) snapshot.Needs
+	probe *Probe
+	// revisions are numbered from 1. Signed evidence is replayed with the one that
+	// made it, so none is ever dropped, or changed so that a status could differ.
+	revisions []revision
+}
+
+// A revision is one way in which a check has judged.
+type revision struct {
+	// bounds names the constraints that it looks up. A name also stands for all
+	// that go on from it with a slash.
+	bounds []string
+	judge  func(input) Result
+}
+
+// definitions are the checks that a recipe may list, by phase.
+var definitions = sync.OnceValue(func() []definition {
+	all := slices.Concat(
+		healthChecks(), operatorChecks(), versionChecks(), configChecks(), rayChecks(), topologyChecks(),
+		deviceChecks(), metricChecks(), serviceChecks(), gangChecks(), performanceChecks())
+	slices.SortStableFunc(all, func(a, b definition) int {
+		return slices.Index(checkname.Phases(), a.phase) - slices.Index(checkname.Phases(), b.phase)
+	})
+	return all
+})
+
+// lookup returns a definition without revisions for a check that this release lacks.
+func lookup(name string) definition {
+	for _, d := range definitions() {
+		if d.name == name {
+			return d
+		}
+	}
+	return definition{name: name}
+}
+
+// Definition describes a check that a recipe may list. Its texts are Markdown.
 type Definition struct {
-	Name, Phase string
+	Name string
+	// Phase is the one that it is usually listed in.
+	Phase string
+	// Revision is the latest. This release has every one from 1 to it.
+	Revision int
+	// Passes says when it passes, and Inapplicable when it does not apply, if ever.
+	Passes, Inapplicable string
+	// Requirement is the one of the CNCF's Kubernetes AI Conformance checklist that it bears on, if any.
+	Requirement string
 	// Probe is nil for a check that only reads.
 	Probe *Probe
 }
 
-// Probe is the work on a cluster that a check judges.
-type Probe struct{}
+// Probe is work on a cluster whose observations a check judges.
+type Probe struct {
+	// Name says which work. Several checks may share one.
+	Name string
+	// Deadline holds unless the recipe's phase or the user sets another.
+	Deadline time.Duration
+	// Rights returns what it needs for a recipe, beyond reading the cluster.
+	Rights func(*recipe.Recipe) []Right
+}
 
-// Definitions returns every check that a recipe may name.
+// Definitions returns every check that a recipe may list.
 func Definitions() []Definition {
 	var all []Definition
-	for _, c := range checkname.All() {
-		d := Definition{Name: c.Name, Phase: c.Phase}
-		if c.Probe {
-			d.Probe = &Probe{}
-		}
-		all = append(all, d)
+	for _, d := range definitions() {
+		all = append(all, d.describe())
 	}
 	return all
+}
+
+// Lookup returns the check of that name, if a recipe may list it.
+func Lookup(name string) (Definition, bool) {
+	d := lookup(name)
+	return d.describe(), len(d.revisions) > 0
+}
+
+func (d definition) describe() Definition {
+	out := Definition{
+		Name: d.name, Phase: d.phase, Revision: len(d.revisions),
+		Passes: d.passes, Inapplicable: d.inapplicable, Requirement: d.requirement,
+	}
+	if d.probe != nil {
+		out.Probe = new(*d.probe)
+	}
+	return out
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -15,6 +16,30 @@ const (
 	gpuOperator   = "gpu-operator"
 	operatorFloor = "Deployment.gpu-operator.version"
 )
+
+func operatorChecks() []definition {
+	return []definition{{
+		name: "operator-health", phase: checkname.Deployment,
+		passes:       "The GPU operator's Deployment is healthy.",
+		inapplicable: "no GPU operator",
+		revisions:    []revision{{judge: withOperator(judgeOperatorHealth)}},
+	}, {
+		name: "gpu-operator-version", phase: checkname.Deployment,
+		passes: "The GPU operator's version label and image tag both meet `Deployment.gpu-operator.version`. Without " +
+			"that constraint it is an `error`.",
+		inapplicable: "no GPU operator",
+		revisions:    []revision{{bounds: []string{operatorFloor}, judge: withOperator(judgeOperatorVersion)}},
+	}, {
+		name: "gpu-operator-health", phase: checkname.Conformance,
+		passes: "The GPU operator's rules hold. The ClusterPolicy is `ready` with reason `Reconciled`: it is also " +
+			"`ready` with no GPU node. Every GPU node is Ready and, unless the recipe turns the device plugin off, has an " +
+			"allocatable GPU. The validator, the device plugin, feature discovery and the DCGM exporter each run on all of " +
+			"them, or are switched off.",
+		inapplicable: "no GPU operator",
+		needs:        operatorNeeds,
+		revisions:    []revision{{judge: withOperator(judgeGPUOperatorHealth)}},
+	}}
+}
 
 // withOperator hands a check the GPU operator's component and the rule for its
 // own Deployment, which is the first of that kind.
@@ -64,7 +89,7 @@ func judgeOperatorVersion(in input, c recipe.Component, rule recipe.WorkloadRule
 		for _, w := range found {
 			own := operatorVersions(w)
 			if len(own) == 0 {
-				f.doubtf("%s has neither a version label nor a version as its image's tag", w)
+				f.errorf("%s has neither a version label nor a version as its image's tag", w)
 			}
 			for _, version := range own {
 				bound.compare(floor, version, " on "+w.String())
@@ -72,11 +97,7 @@ func judgeOperatorVersion(in input, c recipe.Component, rule recipe.WorkloadRule
 			versions = append(versions, own...)
 		}
 	}
-	if f.doubts = append(f.doubts, bound.doubts...); floor.Severity == severityWarning {
-		f.warnings = bound.faults
-	} else {
-		f.faults = append(f.faults, bound.faults...)
-	}
+	f.addBound(floor, bound)
 	seen := strings.Join(versions, ", ")
 	r := f.result(floor.Value, seen, cmp.Or(floor.Remediation, "Upgrade the GPU operator to the version that the recipe pins."))
 	r.Seen = cmp.Or(seen, r.Seen)
@@ -120,17 +141,17 @@ func judgeGPUOperatorHealth(in input, c recipe.Component, _ recipe.WorkloadRule)
 	f.running(s, c)
 	f.resources(s, c)
 	f.resource(s, c, readyPolicy())
-	total := snapshot.Count(s.GPUNodes())
+	total := in.gpuNodes
 	if f.known(snapshot.ListNodes, s.State(snapshot.ListNodes)) && total == 0 {
 		f.failf("the cluster has no GPU node")
 	}
-	for _, g := range s.GPUNodes() {
-		where := valueOn{groups: []snapshot.NodeGroup{g}}.where(s)
+	for i, g := range s.Nodes {
 		switch {
+		case !g.GPU:
 		case g.NotReady:
-			f.failf("the node is not ready%s", where)
+			f.failf("the node is not ready%s", in.where(i))
 		case g.GPUs == 0 && !s.Metadata.Imported && !switchedOff(c.Values, "devicePlugin.enabled"):
-			f.failf("no GPU is allocatable%s", where)
+			f.failf("no GPU is allocatable%s", in.where(i))
 		}
 	}
 	for _, w := range s.WorkloadsOf(c) {

@@ -7,18 +7,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 func healthChecks() []definition {
-	return []definition{
-		{name: "expected-resources", revision: 1, needs: componentNeeds, judge: judgeExpectedResources},
-		{name: "platform-health", revision: 1, needs: componentNeeds, judge: judgePlatformHealth},
-		{name: "operator-health", revision: 1, judge: withOperator(judgeOperatorHealth)},
-		{name: "gpu-operator-version", revision: 1, reads: []string{operatorFloor}, judge: withOperator(judgeOperatorVersion)},
-		{name: "gpu-operator-health", revision: 1, needs: operatorNeeds, judge: withOperator(judgeGPUOperatorHealth)},
-	}
+	return []definition{{
+		name: "expected-resources", phase: checkname.Deployment,
+		passes: "What `platform-health` asks holds, every component's CRDs are served, and its custom resources have " +
+			"the fields that its health rules give.",
+		inapplicable: "no component",
+		needs:        componentNeeds,
+		revisions:    []revision{{judge: judgeExpectedResources}},
+	}, {
+		name: "platform-health", phase: checkname.Conformance,
+		passes:       "Every component's namespace is Active, and its workloads and `expectedResources` are healthy.",
+		inapplicable: "no component",
+		needs:        componentNeeds,
+		revisions:    []revision{{judge: judgePlatformHealth}},
+	}}
 }
 
 const mendComponents = "Install or repair what is named ('aicr recipe --values-dir DIR' writes the install commands), or give it time with --wait."
@@ -63,7 +71,7 @@ func (f *findings) running(s *snapshot.Snapshot, c recipe.Component) {
 	}
 	h := cmp.Or(c.Health, &recipe.Health{})
 	if len(h.Workloads)+len(h.CRDs)+len(h.Resources)+len(c.ExpectedResources) == 0 {
-		f.doubtf("%s: nothing says what it runs (give it health rules in registry.yaml)", c.Name)
+		f.errorf("%s: nothing says what it runs (give it health rules in registry.yaml)", c.Name)
 	}
 	for _, rule := range h.Workloads {
 		f.workloads(s, c, rule)
@@ -218,14 +226,15 @@ func (f *findings) expected(s *snapshot.Snapshot, c recipe.Component, e recipe.E
 		found = !f.known(need.Key(), list.State) ||
 			slices.ContainsFunc(list.Objects, func(o snapshot.Object) bool { return o.Name == e.Name })
 	case !slices.Contains([]string{"Deployment", "DaemonSet", "StatefulSet"}, e.Kind):
-		f.doubtf("%s: expectedResources cannot name a %s (use a health rule)", c.Name, e.Kind)
+		f.errorf("%s: expectedResources cannot name a %s (use a health rule)", c.Name, e.Kind)
 		return
 	case !f.known(key, s.State(key)):
 		return
 	default:
 		for _, w := range s.WorkloadsOf(recipe.Component{Namespace: c.Namespace, ExpectedResources: []recipe.ExpectedResource{e}}) {
 			found = true
-			if f.ready(c, w); w.Desired == 0 {
+			f.ready(c, w)
+			if w.Desired == 0 {
 				f.wantsNone(c, w)
 			}
 		}

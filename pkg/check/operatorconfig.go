@@ -8,9 +8,21 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
+
+func configChecks() []definition {
+	return []definition{{
+		name: "operator-config", phase: checkname.Deployment,
+		passes: "The ClusterPolicy has each value that the recipe sets for the GPU operator: see [images and " +
+			"versions](bom.md).",
+		inapplicable: "no GPU operator, or no such value",
+		needs:        configNeeds,
+		revisions:    []revision{{judge: judgeOperatorConfig}},
+	}}
+}
 
 // What the GPU operator's chart copies from its values into the ClusterPolicy,
 // as of v26.3: these keys of these blocks, less what only makes other objects.

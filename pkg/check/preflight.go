@@ -23,8 +23,10 @@ type submission struct {
 	earlier   int // workloads before it
 }
 
-// ledger is what the workloads so far hold of each limit, by its kind and name.
-type ledger map[[2]string]snapshot.Resources
+// ledger is what the workloads so far hold of each limit.
+type ledger map[limitKey]snapshot.Resources
+
+type limitKey struct{ kind, name string }
 
 // preflightResults asks three things of each workload: whether its manifest is
 // sound, whether its queue admits it, and whether the nodes have room.
@@ -58,7 +60,7 @@ func preflightResults(in input) []Result {
 
 func (l ledger) add(limits []snapshot.Limit) {
 	for _, limit := range limits {
-		key := [2]string{limit.Kind, limit.Name}
+		key := limitKey{limit.Kind, limit.Name}
 		if l[key] == nil {
 			l[key] = snapshot.Resources{}
 		}
@@ -93,7 +95,7 @@ func (s *submission) noted(part scheduling.Part) (f findings, unasked []string) 
 		case scheduling.Unasked:
 			unasked = append(unasked, text)
 		case scheduling.Doubt:
-			f.doubtf("%s", text)
+			f.errorf("%s", text)
 		}
 	}
 	return f, unasked
@@ -119,7 +121,7 @@ func (s *submission) judgeManifest(floor recipe.Constraint) Result {
 	for _, version := range s.RayVersions {
 		var bound findings
 		if floor.Value == "" {
-			f.doubtf("%s: nothing says which Ray is new enough; add the constraint %s to the recipe", s.at(version.Line), scheduling.RayFloor)
+			f.errorf("%s: nothing says which Ray is new enough; add the constraint %s to the recipe", s.at(version.Line), scheduling.RayFloor)
 			break
 		}
 		bound.compare(floor, version.Value, "")
@@ -127,12 +129,12 @@ func (s *submission) judgeManifest(floor recipe.Constraint) Result {
 		if floor.Severity == severityWarning {
 			record = f.warnf
 		}
-		if len(bound.faults) > 0 {
+		if len(bound.failures) > 0 {
 			record("%s: Ray %s does not meet the floor %s; %s", s.at(version.Line), version.Value, floor.Value,
 				cmp.Or(floor.Remediation, "use a newer image, and set rayVersion to match"))
 		}
-		for _, doubt := range bound.doubts {
-			f.doubtf("%s: %s", s.at(version.Line), doubt)
+		for _, cause := range bound.errs {
+			f.errorf("%s: %s", s.at(version.Line), cause)
 		}
 	}
 	return conclude(scheduling.Manifest, &f, "nothing in the manifest keeps it from starting as it was meant to",
@@ -145,7 +147,7 @@ func (s *submission) judgeQueue(held ledger) Result {
 	for _, limit := range s.Limits {
 		name := limit.Kind + " " + limit.Name
 		names = append(names, name)
-		earlier := held[[2]string{limit.Kind, limit.Name}]
+		earlier := held[limitKey{limit.Kind, limit.Name}]
 		for _, resource := range slices.Sorted(maps.Keys(limit.Max)) {
 			asks, most := limit.Asks[resource], limit.Max[resource]
 			amount := func(n int64) string { return scheduling.Quantity(resource, n) }
@@ -181,8 +183,8 @@ func (s *submission) judgeNodes() Result {
 	case s.noCluster:
 		return conclude(scheduling.Nodes, &f, expected, "", "there is no cluster to find room in for "+s.size())
 	case room == nil:
-		if len(f.faults)+len(f.doubts) == 0 {
-			f.doubtf("%s: its pods cannot be placed until its manifest is mended; see that result", s.title())
+		if len(f.failures)+len(f.errs) == 0 {
+			f.errorf("%s: its pods cannot be placed until its manifest is mended; see that result", s.title())
 		}
 		return conclude(scheduling.Nodes, &f, expected, "", "")
 	case pods == 0:
@@ -198,7 +200,7 @@ func (s *submission) judgeNodes() Result {
 	case room.AtMost < pods || s.exceeds(free):
 		s.explainShortage(&f, pods)
 	case room.Placed < max(1, room.Trials):
-		f.doubtf("%s: cannot tell whether %s fit: there is room by count, but only %d of %d trial placements found it; "+
+		f.errorf("%s: cannot tell whether %s fit: there is room by count, but only %d of %d trial placements found it; "+
 			"keep the smaller pods off the larger ones' nodes with a nodeSelector, or free more room",
 			s.title(), plural(int(pods), "pod"), room.Placed, room.Trials)
 	}

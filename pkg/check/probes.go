@@ -10,13 +10,11 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-// probeCheck judges what one probe saw.
-type probeCheck struct {
-	name        string
-	revision    int
+// probeJudge is one revision of a check that judges what a probe saw.
+type probeJudge struct {
+	name        string // the check's, set by judgedBy
 	wants, next string
-	reads       []string
-	needs       func(*recipe.Recipe) snapshot.Needs
+	bounds      []string
 	// about names components. The check applies if the recipe has one, and those that it has must be healthy.
 	about []string
 	// through is like about, but for a component whose health other checks judge.
@@ -29,51 +27,46 @@ type probeCheck struct {
 	judge func(*probed) string
 }
 
-// probed is a probeCheck at work.
+// probed is a probeJudge at work.
 type probed struct {
 	input
 	findings
-	probeCheck
+	probeJudge
 	attempt snapshot.Attempt
 	seen    *snapshot.Probes
-	// unable is why the check could not be made, and advice the step after that or after a doubt.
+	// unable is why the check could not be made, and advice the step after that or after an error.
 	unable, advice string
 	figures        []Figure
 	// givenEndpoint is set for a measurement that nothing ties to the cluster.
 	givenEndpoint bool
 }
 
-func probeChecks() []definition {
-	var all []definition
-	for _, c := range slices.Concat(deviceProbes(), metricProbes(), serviceProbes(), gangProbes(), performanceProbes()) {
-		all = append(all, definition{
-			name: c.name, revision: c.revision, reads: c.reads, needs: c.allNeeds, judge: c.result,
-			observed: func(s *snapshot.Snapshot) bool {
-				_, ran := cmp.Or(s.Probes, &snapshot.Probes{}).Attempts[c.name]
-				return ran
-			},
-		})
+// judgedBy gives the check of a probe its revisions, the first first.
+func (d definition) judgedBy(judges ...probeJudge) definition {
+	for _, j := range judges {
+		j.name = d.name
+		d.revisions = append(d.revisions, revision{bounds: j.bounds, judge: j.result})
 	}
-	return all
+	own, latest := d.needs, judges[len(judges)-1]
+	d.needs = func(r *recipe.Recipe) snapshot.Needs {
+		needs := snapshot.Needs{Words: []string{d.name}}
+		for _, component := range latest.components(r) {
+			needs.Add(healthNeeds(component))
+		}
+		if own != nil {
+			needs.Add(own(r))
+		}
+		return needs
+	}
+	return d
 }
 
-func (c probeCheck) components(r *recipe.Recipe) []recipe.Component {
+func (c probeJudge) components(r *recipe.Recipe) []recipe.Component {
 	return slices.DeleteFunc(slices.Clone(r.Components), func(other recipe.Component) bool { return !slices.Contains(c.about, other.Name) })
 }
 
-func (c probeCheck) allNeeds(r *recipe.Recipe) snapshot.Needs {
-	needs := snapshot.Needs{Words: []string{c.name}}
-	for _, component := range c.components(r) {
-		needs.Add(healthNeeds(component))
-	}
-	if c.needs != nil {
-		needs.Add(c.needs(r))
-	}
-	return needs
-}
-
-func (c probeCheck) result(in input) Result {
-	p := &probed{input: in, probeCheck: c, seen: in.snapshot.Probes, attempt: in.snapshot.Probes.Attempts[c.name]}
+func (c probeJudge) result(in input) Result {
+	p := &probed{input: in, probeJudge: c, seen: in.snapshot.Probes, attempt: in.snapshot.Probes.Attempts[c.name]}
 	if why := p.whyNotApplicable(); why != "" {
 		return notApplicable(why)
 	}
@@ -118,14 +111,14 @@ func detailed(text, detail string) string {
 	return text + ": " + detail
 }
 
-// stopped records an obstacle as a fault of the cluster, as a doubt, or as a check that could not be made.
+// stopped records an obstacle as a failure, as an error, or as a check that could not be made.
 func (p *probed) stopped(obstacle snapshot.Obstacle, where, detail string) {
 	say := func(record func(string, ...any), text, advice string) {
 		record("%s", detailed(text+where, detail))
 		p.advice = advice
 	}
 	unable := func(format string, args ...any) { p.unable = fmt.Sprintf(format, args...) }
-	unscheduled := p.doubtf
+	unscheduled := p.errorf
 	if p.schedulerTested {
 		unscheduled = p.failf
 	}
@@ -142,26 +135,26 @@ func (p *probed) stopped(obstacle snapshot.Obstacle, where, detail string) {
 	case snapshot.ObstacleNoEndpoint:
 		say(unable, "no endpoint serves the model", "Deploy the recipe's model, or name its URL with --inference-endpoint.")
 	case snapshot.ObstacleForbidden:
-		say(p.doubtf, "a request was forbidden", "'aicr rbac -r RECIPE' prints the role that is needed.")
+		say(p.errorf, "a request was forbidden", "'aicr rbac -r RECIPE' prints the role that is needed.")
 	case snapshot.ObstacleImage:
-		say(p.doubtf, "an image could not be pulled", "Name a mirror with --image-registry or --probe-image, and its credentials with --pull-secret.")
+		say(p.errorf, "an image could not be pulled", "Name a mirror with --image-registry or --probe-image, and its credentials with --pull-secret.")
 	case snapshot.ObstacleDeadline:
-		say(p.doubtf, "the probe ran out of time", "Give it longer with --timeout, and look at its pods with --no-cleanup.")
+		say(p.errorf, "the probe ran out of time", "Give it longer with --timeout, and look at its pods with --no-cleanup.")
 	case snapshot.ObstacleUnreachable:
-		say(p.doubtf, "the endpoint could not be reached", "Check that it is up, and that no firewall or network policy is in the way.")
+		say(p.errorf, "the endpoint could not be reached", "Check that it is up, and that no firewall or network policy is in the way.")
 	case snapshot.ObstacleNoRows:
-		say(p.doubtf, "the log has no result rows", "Read the log for why all_reduce_perf printed no table.")
+		say(p.errorf, "the log has no result rows", "Read the log for why all_reduce_perf printed no table.")
 	case snapshot.ObstacleOutput:
-		say(p.doubtf, "a pod's output could not be read", "Read the log, and check any image given with --probe-image.")
+		say(p.errorf, "a pod's output could not be read", "Read the log, and check any image given with --probe-image.")
 	default:
-		say(p.doubtf, "a request to the API server failed", "Run validate again.")
+		say(p.errorf, "a request to the API server failed", "Run validate again.")
 	}
 }
 
 // recorded guards against a record that names an attempt and lacks its observation.
 func (p *probed) recorded(ok bool) bool {
 	if !ok {
-		p.doubtf("the snapshot lacks the probe's observation")
+		p.errorf("the snapshot lacks the probe's observation")
 		p.advice = "Run validate again."
 	}
 	return ok

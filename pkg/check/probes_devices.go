@@ -5,33 +5,71 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraint"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 const (
-	gpuClaimDriver = "nvidia-dra-driver-gpu"
+	gpuClaimDriver = probing.DRADriver
 	resourceClaims = "resourceclaims.resource.k8s.io"
 )
 
-func deviceProbes() []probeCheck {
-	return []probeCheck{{
-		name: "check-nvidia-smi", revision: 1, judge: (*probed).nvidiaSMI,
-		wants: "nvidia-smi shows the GPU model, count and driver of the node's labels",
-		next:  "See the driver and gpu-feature-discovery pods on the nodes named.",
-	}, {
-		name: "dra-support", revision: 1, about: []string{gpuClaimDriver}, schedulerTested: true,
-		inapplicable: (*probed).withoutDRA, judge: (*probed).dra,
-		needs: func(*recipe.Recipe) snapshot.Needs { return snapshot.Needs{APIs: []string{resourceClaims}} },
-		wants: "a claim for one of the DRA driver's devices is allocated, and its pod runs",
-		next:  "See 'kubectl get resourceslices,deviceclasses' and the log of the DRA driver's kubelet plugin.",
-	}, {
-		name: "secure-accelerator-access", revision: 1, judge: (*probed).isolation,
-		wants: "a pod sees the one GPU that it asked for, and a pod that asked for none sees none",
-		next:  "Check how the container runtime and the NVIDIA Container Toolkit hand out devices.",
-	}}
+func deviceChecks() []definition {
+	return []definition{
+		definition{
+			name: "check-nvidia-smi", phase: checkname.Deployment, requirement: "driver_runtime_management",
+			passes: "On every usable node at once, a pod with all the GPUs sees the model, count (of slices, under MIG) " +
+				"and driver that the node's labels give. Missing labels are an `error`.",
+			probe: &Probe{Name: "nvidia-smi", Deadline: 10 * time.Minute, Rights: gpuPodRights},
+		}.judgedBy(probeJudge{
+			judge: (*probed).nvidiaSMI,
+			wants: "nvidia-smi shows the GPU model, count and driver of the node's labels",
+			next:  "See the driver and gpu-feature-discovery pods on the nodes named.",
+		}),
+		definition{
+			name: "dra-support", phase: checkname.Conformance, requirement: "dra_support",
+			passes: "The driver is healthy, a claim is allocated and its pod runs, through `v1`, `v1beta2` or `v1beta1`. " +
+				"The claim is for one GPU, which the pod must see; or for a ComputeDomain's channel if the recipe sets " +
+				"`resources.gpus.enabled: false`, as the catalog does.",
+			inapplicable: "no DRA driver; or Kubernetes before 1.34 without the API",
+			needs:        func(*recipe.Recipe) snapshot.Needs { return snapshot.Needs{APIs: []string{resourceClaims}} },
+			probe:        &Probe{Name: "dra", Deadline: 5 * time.Minute, Rights: draRights},
+		}.judgedBy(probeJudge{
+			about: []string{gpuClaimDriver}, schedulerTested: true, inapplicable: (*probed).withoutDRA, judge: (*probed).dra,
+			wants: "a claim for one of the DRA driver's devices is allocated, and its pod runs",
+			next:  "See 'kubectl get resourceslices,deviceclasses' and the log of the DRA driver's kubelet plugin.",
+		}),
+		definition{
+			name: "secure-accelerator-access", phase: checkname.Conformance, requirement: "secure_accelerator_access",
+			passes: "On one node, a pod that asks for one GPU has one `/dev/nvidiaN`, and a pod that asks for none has " +
+				"none. It does not try `NVIDIA_VISIBLE_DEVICES` or a privileged pod.",
+			probe: &Probe{Name: "isolation", Deadline: 5 * time.Minute, Rights: isolationRights},
+		}.judgedBy(probeJudge{
+			judge: (*probed).isolation,
+			wants: "a pod sees the one GPU that it asked for, and a pod that asked for none sees none",
+			next:  "Check how the container runtime and the NVIDIA Container Toolkit hand out devices.",
+		}),
+	}
+}
+
+func isolationRights(r *recipe.Recipe) []Right {
+	if probing.OffersGPUs(r) {
+		return append(gpuPodRights(r), allow(resourceClaims, "create"))
+	}
+	return gpuPodRights(r)
+}
+
+func draRights(r *recipe.Recipe) []Right {
+	rights := append(isolationRights(r), allow(resourceClaims, "get"), allow("resourceslices.resource.k8s.io", "list"))
+	if !probing.OffersGPUs(r) {
+		rights = append(rights, allow(computeDomainAPI, "create"))
+	}
+	return with(r, gpuClaimDriver, rights...)
 }
 
 func (p *probed) nvidiaSMI() string {
@@ -59,7 +97,7 @@ var productSuffix = regexp.MustCompile(`(-MIG-.*|-SHARED)$`)
 
 func (p *probed) matchesLabels(g snapshot.SMIGroup, where string) {
 	if g.LabelProduct == "" || g.LabelCount == 0 || g.LabelDriver == "" {
-		p.doubtf("the labels of GPU feature discovery are missing%s, so there is nothing to compare with", where)
+		p.errorf("the labels of GPU feature discovery are missing%s, so there is nothing to compare with", where)
 		p.advice = "Enable gfd in the GPU operator."
 		return
 	}
@@ -101,7 +139,7 @@ func (p *probed) dra() string {
 		p.failf("no ResourceSlice offers a device of the driver")
 		return ""
 	case claim.Channel != switchedOff(p.recipe.Component(gpuClaimDriver).Values, "resources.gpus.enabled"):
-		p.doubtf("the claim was for another kind of device than the recipe's")
+		p.errorf("the claim was for another kind of device than the recipe's")
 	case claim.Allocated != 1:
 		p.failf("a claim for one device was allocated %d", claim.Allocated)
 	case claim.Channel:

@@ -4,20 +4,50 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-func gangProbes() []probeCheck {
-	return []probeCheck{{
-		name: "gang-scheduling", revision: 1, about: []string{"kai-scheduler", "volcano"}, schedulerTested: true, judge: (*probed).gangs,
-		wants: "a gang that fits runs whole, and of a gang that cannot fit no pod is bound",
-		next:  "See the scheduler's log and configuration; name another queue with --kai-queue or --volcano-queue.",
-	}, {
-		name: "topology-placement", revision: 1, about: []string{"kai-scheduler"}, schedulerTested: true, judge: (*probed).placement,
-		wants: "a gang that requires one clique lands in one, and a gang larger than any clique is held whole",
-		next:  "See 'kubectl get topologies.kai.scheduler', the nodes' nvidia.com/gpu.clique labels and the scheduler's log.",
-	}}
+func gangChecks() []definition {
+	return []definition{
+		definition{
+			name: "gang-scheduling", phase: checkname.Conformance, requirement: "gang_scheduling",
+			passes: "On each of KAI and Volcano in the recipe: the scheduler is healthy, a gang of three runs whole, and " +
+				"of a gang of three with one pod that fits nowhere, none is bound.",
+			inapplicable: "neither",
+			probe:        &Probe{Name: "gangs", Deadline: 5 * time.Minute, Rights: gangRights},
+		}.judgedBy(probeJudge{
+			about: []string{kaiComponent, "volcano"}, schedulerTested: true, judge: (*probed).gangs,
+			wants: "a gang that fits runs whole, and of a gang that cannot fit no pod is bound",
+			next:  "See the scheduler's log and configuration; name another queue with --kai-queue or --volcano-queue.",
+		}),
+		definition{
+			name: "topology-placement", phase: checkname.Conformance,
+			passes: "With one pod a node and the two largest NVLink cliques on offer, a gang that fills a clique lands in " +
+				"one, and a gang of one more is held whole. With one clique it warns.",
+			inapplicable: "no KAI",
+			probe:        &Probe{Name: "placement", Deadline: 5 * time.Minute, Rights: placementRights},
+		}.judgedBy(probeJudge{
+			about: []string{kaiComponent}, schedulerTested: true, judge: (*probed).placement,
+			wants: "a gang that requires one clique lands in one, and a gang larger than any clique is held whole",
+			next:  "See 'kubectl get topologies.kai.scheduler', the nodes' nvidia.com/gpu.clique labels and the scheduler's log.",
+		}),
+	}
+}
+
+const kaiPodGroups = "podgroups.scheduling.run.ai"
+
+func gangRights(r *recipe.Recipe) []Right {
+	return slices.Concat(
+		with(r, kaiComponent, append(podRights(), allow(kaiPodGroups, "create"))...),
+		with(r, "volcano", append(podRights(), allow("podgroups.scheduling.volcano.sh", "create"))...))
+}
+
+func placementRights(r *recipe.Recipe) []Right {
+	return with(r, kaiComponent, append(podRights(), allow(kaiPodGroups, "create"), allow(kaiTopologyNeed().Type, "list"))...)
 }
 
 func (p *probed) gangs() string {
@@ -41,7 +71,7 @@ func (p *probed) allOrNothing(scheduler string, trial snapshot.GangTrial) string
 		p.failf("%s ran only %d of %d pods of a gang that fits", scheduler, fitting.Running, fitting.Size)
 	case oversized.Refused < 1:
 		// Unbound pods show nothing unless the scheduler has looked at them.
-		p.doubtf("%s never said that it had tried the gang that cannot fit", scheduler)
+		p.errorf("%s never said that it had tried the gang that cannot fit", scheduler)
 	}
 	return fmt.Sprintf("%s ran %d of a gang of %d, and bound none of an oversized gang of %d",
 		scheduler, fitting.Running, fitting.Size, oversized.Size)

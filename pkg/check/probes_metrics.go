@@ -3,12 +3,18 @@ package check
 import (
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-const metricsAdapter = "prometheus-adapter"
+const (
+	metricsAdapter = "prometheus-adapter"
+	monitoring     = "kube-prometheus-stack"
+)
 
 // coreMetrics are utilisation, memory, temperature and power. Each is a list of
 // names, of which one will do: under MIG, DCGM reports the engine's activity instead.
@@ -18,26 +24,75 @@ func coreMetrics() [][]string {
 	}
 }
 
-func metricProbes() []probeCheck {
-	names := func(*recipe.Recipe) snapshot.Needs { return snapshot.Needs{Words: slices.Concat(coreMetrics()...)} }
-	return []probeCheck{{
-		name: "accelerator-metrics", revision: 1, through: gpuOperator, needs: names,
-		inapplicable: (*probed).withoutExporter, judge: (*probed).exporter,
-		wants: "the DCGM exporter has samples of utilisation, memory, temperature and power",
-		next:  "See the nvidia-dcgm-exporter pods, and the list of metrics that they are given.",
-	}, {
-		name: "ai-service-metrics", revision: 1, through: "kube-prometheus-stack", needs: names, judge: (*probed).prometheus,
-		wants: "Prometheus has GPU utilisation, and the custom metrics API offers GPU metrics",
-		next:  "Check that Prometheus scrapes the DCGM exporter, then see the log of prometheus-adapter.",
-	}, {
-		name: "pod-autoscaling", revision: 1, through: metricsAdapter, judge: (*probed).podScaling,
-		wants: "a HorizontalPodAutoscaler scales up and down on a GPU metric",
-		next:  "Check the adapter's external rules; with --no-cleanup, 'kubectl describe hpa -A' says more.",
-	}, {
-		name: "cluster-autoscaling", revision: 1, inapplicable: (*probed).withoutAutoscaler, judge: (*probed).nodeScaling,
-		wants: "the autoscaler adds a node for a pending GPU pod",
-		next:  "See the autoscaler's log and the cloud's quota, or give it longer with --timeout.",
-	}}
+func metricNeeds(*recipe.Recipe) snapshot.Needs {
+	return snapshot.Needs{Words: slices.Concat(coreMetrics()...)}
+}
+
+func metricChecks() []definition {
+	return []definition{
+		definition{
+			name: "accelerator-metrics", phase: checkname.Conformance, requirement: "accelerator_metrics",
+			passes:       "One DCGM exporter has samples of utilisation, memory, temperature and power.",
+			inapplicable: "no GPU operator, or its exporter is off",
+			needs:        metricNeeds,
+			probe:        &Probe{Name: "exporter", Deadline: time.Minute, Rights: exporterRights},
+		}.judgedBy(probeJudge{
+			through: gpuOperator, inapplicable: (*probed).withoutExporter, judge: (*probed).exporter,
+			wants: "the DCGM exporter has samples of utilisation, memory, temperature and power",
+			next:  "See the nvidia-dcgm-exporter pods, and the list of metrics that they are given.",
+		}),
+		definition{
+			name: "ai-service-metrics", phase: checkname.Conformance, requirement: "ai_service_metrics",
+			passes: "Prometheus has GPU utilisation and, if the recipe has prometheus-adapter, the custom metrics API " +
+				"offers a GPU metric.",
+			inapplicable: "no kube-prometheus-stack",
+			needs:        metricNeeds,
+			probe:        &Probe{Name: "prometheus", Deadline: time.Minute, Rights: prometheusRights},
+		}.judgedBy(probeJudge{
+			through: monitoring, judge: (*probed).prometheus,
+			wants: "Prometheus has GPU utilisation, and the custom metrics API offers GPU metrics",
+			next:  "Check that Prometheus scrapes the DCGM exporter, then see the log of prometheus-adapter.",
+		}),
+		definition{
+			name: "pod-autoscaling", phase: checkname.Conformance, requirement: "pod_autoscaling",
+			passes: "A HorizontalPodAutoscaler on the external metric `dcgm_gpu_power_usage` (the setting " +
+				"`pod-autoscaling.metric`) takes a Deployment from one pod to two and back. The pods hold no GPU.",
+			inapplicable: "no prometheus-adapter",
+			probe:        &Probe{Name: "pod-scaling", Deadline: 5 * time.Minute, Rights: podScalingRights},
+		}.judgedBy(probeJudge{
+			through: metricsAdapter, judge: (*probed).podScaling,
+			wants: "a HorizontalPodAutoscaler scales up and down on a GPU metric",
+			next:  "Check the adapter's external rules; with --no-cleanup, 'kubectl describe hpa -A' says more.",
+		}),
+		definition{
+			name: "cluster-autoscaling", phase: checkname.Conformance, requirement: "cluster_autoscaling",
+			passes: "A GPU pod that is barred from every present GPU node is bound to a new one. Scaling down is not " +
+				"tried. It is `not-run` if the autoscaler says that no group can grow.",
+			inapplicable: "no Karpenter NodePool and no `cluster-autoscaler-status` ConfigMap",
+			probe:        &Probe{Name: "node-scaling", Deadline: 15 * time.Minute, Rights: nodeScalingRights},
+		}.judgedBy(probeJudge{
+			inapplicable: (*probed).withoutAutoscaler, judge: (*probed).nodeScaling,
+			wants: "the autoscaler adds a node for a pending GPU pod",
+			next:  "See the autoscaler's log and the cloud's quota, or give it longer with --timeout.",
+		}),
+	}
+}
+
+func exporterRights(r *recipe.Recipe) []Right {
+	return with(r, gpuOperator, allow("services/proxy", "get", probing.ExporterService))
+}
+
+func prometheusRights(r *recipe.Recipe) []Right {
+	return with(r, monitoring, allow("services/proxy", "get", probing.PrometheusService))
+}
+
+func podScalingRights(r *recipe.Recipe) []Right {
+	return with(r, metricsAdapter, append(podRights(), allow("deployments.apps", "create"),
+		allow("horizontalpodautoscalers.autoscaling", "create patch"), allow(probing.ScalingMetric(r)+".external.metrics.k8s.io", "list"))...)
+}
+
+func nodeScalingRights(r *recipe.Recipe) []Right {
+	return append(gpuPodRights(r), allow(probing.NodePools, "list"), allow("configmaps", "get", probing.AutoscalerStatus), allow("events", "list"))
 }
 
 func series(counts map[string]int, names []string) int {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraint"
@@ -20,30 +21,50 @@ const (
 	inferenceModel  = "inference-model"
 )
 
-func performanceProbes() []probeCheck {
-	all := []probeCheck{{
-		name: "inference-perf", revision: 1, reads: []string{throughputFloor, ttftCeiling}, judge: (*probed).inference,
-		wants: "the recipe's bounds on tokens per second and time to first token",
-		next:  "See the server's log. The API server's proxy may be the bottleneck: measure directly with --inference-endpoint.",
-	}}
-	for _, name := range []string{"nccl-all-reduce-bw", "nccl-all-reduce-bw-net", "nccl-all-reduce-bw-nvls"} {
-		all = append(all, probeCheck{
-			name: name, revision: 1, reads: []string{name}, judge: (*probed).allReduce,
-			needs: func(r *recipe.Recipe) snapshot.Needs { return snapshot.Needs{Words: shapesOf(r, name)} },
-			wants: "the recipe's floor on bus bandwidth",
-			next:  "Read the log for the transport that NCCL chose, and check the nodes' fabric.",
-		})
+func performanceChecks() []definition {
+	return []definition{
+		allReduceCheck("nccl-all-reduce-bw", gpuPodRights, "The bus bandwidth of `all_reduce_perf` meets the recipe's floor: see [NCCL](probes.md#nccl)."),
+		allReduceCheck("nccl-all-reduce-bw-net", gpuPodRights, "The same, over a network other than sockets."),
+		allReduceCheck("nccl-all-reduce-bw-nvls", nvlsRights, "The same, over NVLink with NVLS."),
+		definition{
+			name: "inference-perf", phase: checkname.Performance,
+			passes: "No request fails, and throughput and time to first token meet the recipe's bounds: see " +
+				"[inference](probes.md#inference).",
+			probe: &Probe{Name: "inference", Deadline: 30 * time.Minute, Rights: inferenceRights},
+		}.judgedBy(probeJudge{
+			bounds: []string{throughputFloor, ttftCeiling}, judge: (*probed).inference,
+			wants: "the recipe's bounds on tokens per second and time to first token",
+			next:  "See the server's log. The API server's proxy may be the bottleneck: measure directly with --inference-endpoint.",
+		}),
 	}
-	return all
+}
+
+func allReduceCheck(name string, rights func(*recipe.Recipe) []Right, passes string) definition {
+	return definition{
+		name: name, phase: checkname.Performance, passes: passes,
+		needs: func(r *recipe.Recipe) snapshot.Needs { return snapshot.Needs{Words: shapesOf(r, name)} },
+		probe: &Probe{Name: "all-reduce", Deadline: 30 * time.Minute, Rights: rights},
+	}.judgedBy(probeJudge{
+		bounds: []string{name}, judge: (*probed).allReduce,
+		wants: "the recipe's floor on bus bandwidth",
+		next:  "Read the log for the transport that NCCL chose, and check the nodes' fabric.",
+	})
+}
+
+func nvlsRights(r *recipe.Recipe) []Right {
+	return append(gpuPodRights(r), allow(computeDomainAPI, "create"))
+}
+
+// inferenceRights cannot name the frontend's Service, which is called after the user's deployment.
+func inferenceRights(r *recipe.Recipe) []Right {
+	return with(r, dynamo, allow("services", "list"), allow("services/proxy", "get create"))
 }
 
 // shapesOf returns the node shapes that have a floor of their own.
 func shapesOf(r *recipe.Recipe, check string) (shapes []string) {
-	for _, phase := range checkname.Phases() {
-		for _, c := range cmp.Or(r.Validation.Phase(phase), &recipe.Phase{}).Constraints {
-			if shape, ok := strings.CutPrefix(c.Name, check+"/"); ok {
-				shapes = append(shapes, shape)
-			}
+	for _, c := range r.Validation.Constraints() {
+		if shape, ok := strings.CutPrefix(c.Name, check+"/"); ok {
+			shapes = append(shapes, shape)
 		}
 	}
 	return shapes
@@ -64,7 +85,7 @@ func (p *probed) within(bound recipe.Constraint, name string, figure float64, un
 		digits, isPercent := strings.CutSuffix(text, "%")
 		percent, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 		if valid := isPercent && err == nil && percent >= 0 && percent < 100; !valid {
-			p.doubtf("%s.tolerance is %q, and must be a percentage such as 10%%", name, text)
+			p.errorf("%s.tolerance is %q, and must be a percentage such as 10%%", name, text)
 			return wanted
 		}
 		wanted, slack = wanted+", with a tolerance of "+text, percent/100
@@ -79,7 +100,7 @@ func (p *probed) within(bound recipe.Constraint, name string, figure float64, un
 	p.figures = append(p.figures, Figure{Name: name, Value: figure, Unit: unit, Bound: bound.Value, Holds: holds})
 	switch shortfall := fmt.Sprintf("measured %s %s, and the recipe needs %s", number(figure), unit, wanted); {
 	case err != nil:
-		p.doubtf("cannot compare with %s: %v", bound.Name, err)
+		p.errorf("cannot compare with %s: %v", bound.Name, err)
 	case !holds && bound.Severity == severityWarning:
 		p.warnf("%s", shortfall)
 	case !holds:
@@ -102,7 +123,8 @@ func (p *probed) allReduce() string {
 		p.warnf("the run did not check its results")
 	}
 	// A figure from the wrong run says nothing against the hardware.
-	if p.representative(run); len(p.doubts) == 0 {
+	p.representative(run)
+	if len(p.errs) == 0 {
 		p.transport(run.Transports)
 		p.floor(run)
 	}
@@ -113,19 +135,19 @@ func (p *probed) allReduce() string {
 	return fmt.Sprintf("%s GB/s (in place %s) at %d bytes, %s", number(run.BusBandwidth), number(run.InPlace), run.Bytes, where)
 }
 
-// representative records a doubt about a run that is not the one the floor is for.
+// representative records an error for a run that is not the one the floor is for.
 func (p *probed) representative(run snapshot.AllReduce) {
-	doubt := func(format string, args ...any) {
-		p.doubtf(format, args...)
+	cannotTell := func(format string, args ...any) {
+		p.errorf(format, args...)
 		p.advice = "Run all_reduce_perf to its end, on the recipe's hardware, with a rank for every GPU."
 	}
 	if run.CutShort {
-		doubt("the log is cut short, so its last row may not be the largest size")
+		cannotTell("the log is cut short, so its last row may not be the largest size")
 	}
 	want := p.recipe.Criteria.Accelerator
 	for _, model := range run.Models {
-		if want != "" && want != "any" && snapshot.Accelerator(model) != want {
-			doubt("the log is of %s, and the recipe is for %s", model, want)
+		if want != "" && want != "any" && p.snapshot.Accelerator(model) != want {
+			cannotTell("the log is of %s, and the recipe is for %s", model, want)
 		}
 	}
 	least, err := strconv.Atoi(p.setting(p.name + ".min-nodes"))
@@ -136,9 +158,9 @@ func (p *probed) representative(run snapshot.AllReduce) {
 	case run.Ranks == 0:
 		p.warnf("the log lists no devices, so it does not show what it ran on")
 	case run.Hosts < least:
-		doubt("the log is of %s, and the floor is for %d or more", plural(run.Hosts, "node"), least)
+		cannotTell("the log is of %s, and the floor is for %d or more", plural(run.Hosts, "node"), least)
 	case !run.Imported && (run.Hosts != run.Nodes || run.Ranks != run.Nodes*run.GPUsPerNode):
-		doubt("the log has %s on %s, and the job had %d x %d GPUs", plural(run.Ranks, "rank"), plural(run.Hosts, "node"), run.Nodes, run.GPUsPerNode)
+		cannotTell("the log has %s on %s, and the job had %d x %d GPUs", plural(run.Ranks, "rank"), plural(run.Hosts, "node"), run.Nodes, run.GPUsPerNode)
 	}
 }
 
@@ -147,7 +169,7 @@ func (p *probed) transport(t snapshot.Transports) {
 	switch {
 	case !net && !nvls:
 	case t == snapshot.Transports{}:
-		p.doubtf("the log does not show which transport was used")
+		p.errorf("the log does not show which transport was used")
 		p.advice = "Run it with NCCL_DEBUG=INFO."
 	case net && t.Socket:
 		p.failf("NCCL fell back to plain sockets")
@@ -174,7 +196,7 @@ func (p *probed) floor(run snapshot.AllReduce) {
 			return
 		}
 	}
-	p.doubtf("the recipe has no floor for this shape (%s-GPU nodes)", gpus)
+	p.errorf("the recipe has no floor for this shape (%s-GPU nodes)", gpus)
 	p.advice = fmt.Sprintf("Add the constraint %s to the recipe's performance phase.", names[1])
 }
 
@@ -202,7 +224,7 @@ func (p *probed) inference() string {
 		return ""
 	}
 	if model := p.setting(inferenceModel); model != "" && model != load.Model {
-		p.doubtf("the model was %s, and the recipe's bounds are for %s", load.Model, model)
+		p.errorf("the model was %s, and the recipe's bounds are for %s", load.Model, model)
 	}
 	var wanted []string
 	if bound, ok := threshold(p.recipe, throughputFloor); ok {
@@ -211,11 +233,13 @@ func (p *probed) inference() string {
 	if bound, ok := threshold(p.recipe, ttftCeiling); ok {
 		wanted = append(wanted, p.within(bound, ttftCeiling, load.TTFTP99, "ms"))
 	}
-	if p.wants = cmp.Or(strings.Join(wanted, "; "), p.wants); len(wanted) == 0 {
-		p.doubtf("the recipe has neither %s nor %s to compare with", throughputFloor, ttftCeiling)
+	p.wants = cmp.Or(strings.Join(wanted, "; "), p.wants)
+	if len(wanted) == 0 {
+		p.errorf("the recipe has neither %s nor %s to compare with", throughputFloor, ttftCeiling)
 		p.advice = "Add one to the recipe's performance phase."
 	}
-	if p.givenEndpoint = load.Given; load.Given {
+	p.givenEndpoint = load.Given
+	if load.Given {
 		p.warnf("the endpoint was named by the user, and nothing shows that it runs on this cluster")
 	}
 	if load.Estimated {

@@ -31,7 +31,7 @@ func TestAllReduce(t *testing.T) {
 		}
 	}
 	const tolerance = bwCheck + ".tolerance"
-	judgeSightings(t, bwCheck, map[string]sighting{
+	judgeProbeCases(t, bwCheck, map[string]probeCase{
 		"460 against 500":     {measured(bwCheck, nil, bwCheck, ">= 500"), Failed, "measured 460 GB/s, and the recipe needs >= 500"},
 		"with a tolerance":    {measured(bwCheck, nil, bwCheck, ">= 500", tolerance, "10%"), Passed, "460"},
 		"at its very edge":    {measured(bwCheck, nil, bwCheck, ">= 500", tolerance, "8 %"), Passed, "460"},
@@ -57,7 +57,7 @@ func TestAllReduce(t *testing.T) {
 		bwCheck + "-nvls": {{}: Error, {NVLS: true, Net: true}: Failed, {MNNVL: true}: Failed},
 	} {
 		for transports, status := range cases {
-			judgeSightings(t, check, map[string]sighting{"transport": {measured(check, func(r run) { r.Transports = transports }), status, ""}})
+			judgeProbeCases(t, check, map[string]probeCase{"transport": {measured(check, func(r run) { r.Transports = transports }), status, ""}})
 		}
 	}
 }
@@ -66,7 +66,7 @@ func TestInferencePerf(t *testing.T) {
 	with := func(constraints ...string) func(*recorded, *snapshot.Probes) {
 		return measured("", nil, constraints...)
 	}
-	judgeSightings(t, "inference-perf", map[string]sighting{
+	judgeProbeCases(t, "inference-perf", map[string]probeCase{
 		"too few tokens":   {with(throughputFloor, ">= 6000.5"), Failed, "measured 6000 tokens/s"},
 		"too late":         {with(ttftCeiling, "<= 140"), Failed, "measured 150 ms"},
 		"within tolerance": {with(ttftCeiling, "<= 140", ttftCeiling+".tolerance", "10%"), Passed, "150 ms"},

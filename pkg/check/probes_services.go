@@ -1,26 +1,61 @@
 package check
 
 import (
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-const gatewayComponent = "agentgateway"
+const (
+	gatewayComponent = "agentgateway"
+	dynamo           = "dynamo-platform"
+	trainer          = "kubeflow-trainer"
+)
 
-func serviceProbes() []probeCheck {
-	return []probeCheck{{
-		name: "robust-controller", revision: 1, judge: (*probed).controllers,
-		about: []string{"dynamo-platform", "kubeflow-trainer", "kuberay-operator"},
-		wants: "each AI operator is healthy, and answers a test object",
-		next:  "See the operator's log, and 'kubectl get validatingwebhookconfigurations'.",
-	}, {
-		name: "inference-gateway", revision: 1, judge: (*probed).gateway, needs: gatewayNeeds,
-		about: []string{gatewayComponent, gatewayComponent + "-crds"}, through: gatewayComponent,
-		wants: "the gateway is programmed, and passes a request on to a new route",
-		next:  "See 'kubectl describe gateway -A' and the log of the gateway's controller.",
-	}}
+func serviceChecks() []definition {
+	return []definition{
+		definition{
+			name: "robust-controller", phase: checkname.Conformance, requirement: "robust_controller",
+			passes: "Each of Kubeflow Trainer, Dynamo and KubeRay in the recipe is healthy. The first two's own webhooks " +
+				"refuse an invalid object; KubeRay, which has none, gives a suspended RayCluster a status.",
+			inapplicable: "none of the three",
+			probe:        &Probe{Name: "controllers", Deadline: 2 * time.Minute, Rights: controllerRights},
+		}.judgedBy(probeJudge{
+			about: []string{dynamo, trainer, scheduling.RayOperator}, judge: (*probed).controllers,
+			wants: "each AI operator is healthy, and answers a test object",
+			next:  "See the operator's log, and 'kubectl get validatingwebhookconfigurations'.",
+		}),
+		definition{
+			name: "inference-gateway", phase: checkname.Conformance, requirement: "ai_inference",
+			passes: "The GatewayClass is accepted, the Gateway is programmed, and a request to its port 80 reaches the " +
+				"backend of a new HTTPRoute.",
+			inapplicable: "no agentgateway",
+			needs:        gatewayNeeds,
+			probe:        &Probe{Name: "gateway", Deadline: 3 * time.Minute, Rights: gatewayRights},
+		}.judgedBy(probeJudge{
+			about: []string{gatewayComponent, gatewayComponent + "-crds"}, through: gatewayComponent, judge: (*probed).gateway,
+			wants: "the gateway is programmed, and passes a request on to a new route",
+			next:  "See 'kubectl describe gateway -A' and the log of the gateway's controller.",
+		}),
+	}
+}
+
+func controllerRights(r *recipe.Recipe) []Right {
+	return slices.Concat(
+		with(r, dynamo, append(namespaceRights(), allow("dynamographdeployments.nvidia.com", "create"))...),
+		with(r, trainer, append(namespaceRights(), allow("trainjobs.trainer.kubeflow.org", "create"))...),
+		with(r, scheduling.RayOperator, append(namespaceRights(), allow("rayclusters.ray.io", "create get"))...))
+}
+
+func gatewayRights(r *recipe.Recipe) []Right {
+	return with(r, gatewayComponent, append(podRights(), allow("services", "create"),
+		allow("httproutes.gateway.networking.k8s.io", "create get"), allow("services/proxy", "get", probing.GatewayService))...)
 }
 
 func (p *probed) controllers() string {
@@ -49,7 +84,7 @@ func gatewayRules() []recipe.ResourceRule {
 		Type: "gatewayclasses.gateway.networking.k8s.io", Name: gatewayComponent,
 		Fields: map[string]string{"status.conditions.Accepted.status": "True"},
 	}, {
-		Type: "gateways.gateway.networking.k8s.io", Name: "inference-gateway",
+		Type: "gateways.gateway.networking.k8s.io", Name: probing.Gateway,
 		Fields: map[string]string{"status.conditions.Programmed.status": "True"},
 	}}
 }

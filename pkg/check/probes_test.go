@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -21,8 +20,8 @@ const (
 func (c *recorded) probed() *snapshot.Probes {
 	p := &snapshot.Probes{Attempts: map[string]snapshot.Attempt{}}
 	phase := &recipe.Phase{}
-	for _, listed := range checkname.All() {
-		if listed.Probe {
+	for _, listed := range Definitions() {
+		if listed.Probe != nil {
 			phase.Checks = append(phase.Checks, listed.Name)
 			p.Attempts[listed.Name] = snapshot.Attempt{Coverage: &snapshot.Coverage{Used: 4}, Detail: "hushcorp", Images: []snapshot.Container{
 				{Image: "registry.hushcorp.example/hushcorp:hushcorp", Digest: "hushcorp"},
@@ -78,14 +77,14 @@ func (c *recorded) set(name, value string) {
 	}
 }
 
-// sighting is a case of one check: a change to the healthy record, and what must come of it.
-type sighting struct {
+// probeCase is a case of one check: a change to the healthy record, and what must come of it.
+type probeCase struct {
 	change func(*recorded, *snapshot.Probes)
 	status Status
 	reason string
 }
 
-func judgeSightings(t *testing.T, check string, cases map[string]sighting) {
+func judgeProbeCases(t *testing.T, check string, cases map[string]probeCase) {
 	t.Helper()
 	var all []damage
 	for name, s := range cases {
@@ -156,7 +155,7 @@ func TestNvidiaSMI(t *testing.T) {
 			p.NvidiaSMI[0].Count, p.Attempts[smiCheck] = 1, snapshot.Attempt{Coverage: &c}
 		}
 	}
-	judgeSightings(t, smiCheck, map[string]sighting{
+	judgeProbeCases(t, smiCheck, map[string]probeCase{
 		"a GPU is gone":  {node(func(g *snapshot.SMIGroup) { g.GPUs = 7 }), Failed, "shows 7 GPUs, and the label says 8"},
 		"another driver": {node(func(g *snapshot.SMIGroup) { g.Driver = "580.126.2" }), Failed, "driver 580.126.2,"},
 		"another model":  {node(func(g *snapshot.SMIGroup) { g.Models[0] = "NVIDIA A100-SXM4-40GB" }), Failed, "40GB"},
@@ -184,7 +183,7 @@ func TestConformanceProbes(t *testing.T) {
 	onVersion := func(server string, apis ...string) func(r, p) {
 		return func(c r, _ p) { c.s.Server.Version, c.s.APIs[resourceClaims] = server, apis }
 	}
-	for check, cases := range map[string]map[string]sighting{
+	for check, cases := range map[string]map[string]probeCase{
 		"dra-support": {
 			"too old":        {onVersion("v1.33.5-eks-3025e55"), NotApplicable, "standard from 1.34"},
 			"only alpha":     {onVersion("v1.31.0", "v1alpha3"), NotApplicable, "does not serve DRA"},
@@ -243,6 +242,6 @@ func TestConformanceProbes(t *testing.T) {
 			"never tried": {func(_ r, s p) { s.Placement.Oversized.Refused = 0 }, Error, "never said"},
 		},
 	} {
-		judgeSightings(t, check, cases)
+		judgeProbeCases(t, check, cases)
 	}
 }

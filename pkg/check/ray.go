@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
@@ -12,6 +13,18 @@ import (
 )
 
 const rayOperatorFloor = "Deployment.kuberay-operator.version"
+
+func rayChecks() []definition {
+	return []definition{{
+		name: "ray-operator", phase: checkname.Deployment,
+		passes: "The KubeRay operator is healthy, meets `Deployment.kuberay-operator.version`, and has the recipe's " +
+			"batch scheduler by flag or by ConfigMap. It fails if every StorageClass is known to make block disks and no " +
+			"ReadWriteMany claim is bound, and warns where that cannot be told.",
+		inapplicable: "no KubeRay",
+		needs:        rayNeeds,
+		revisions:    []revision{{bounds: []string{rayOperatorFloor, scheduling.RayFloor}, judge: judgeRayOperator}},
+	}}
+}
 
 func storageClassNeed() snapshot.Need {
 	return snapshot.Need{Type: "storageclasses.storage.k8s.io", Fields: []string{"provisioner"}}
@@ -54,7 +67,7 @@ func judgeRayOperator(in input) Result {
 		case known && got != want:
 			f.failf("%s: %s has the batch scheduler %s, not %s", c.Name, operator, cmp.Or(got, "none"), cmp.Or(want, "none"))
 		case !known && f.known(config.Key(), s.List(config).State):
-			f.doubtf("%s: %s reads a file, and no ConfigMap that it mounts has a config.yaml", c.Name, operator)
+			f.errorf("%s: %s reads a file, and no ConfigMap that it mounts has a config.yaml", c.Name, operator)
 		}
 	}
 	scheduler := "the batch scheduler " + cmp.Or(want, "none")
@@ -102,13 +115,9 @@ func (f *findings) newEnough(in input, c recipe.Component, name string) {
 		}
 	}
 	if len(workloads) > 0 && !told {
-		f.doubtf("%s: neither a chart label nor an image's tag tells its version", c.Name)
+		f.errorf("%s: neither a chart label nor an image's tag tells its version", c.Name)
 	}
-	if f.doubts = append(f.doubts, bound.doubts...); floor.Severity == severityWarning {
-		f.warnings = append(f.warnings, bound.faults...)
-	} else {
-		f.faults = append(f.faults, bound.faults...)
-	}
+	f.addBound(floor, bound)
 }
 
 // ownVersions reads a workload's chart label, and the tags of the images that the chart tags with its own version.

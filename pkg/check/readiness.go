@@ -3,9 +3,9 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraint"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -15,15 +15,15 @@ import (
 const CriteriaMatch = "criteria-match"
 
 func criteriaMatch() definition {
-	return definition{name: CriteriaMatch, revision: 1, judge: judgeCriteria}
+	return definition{name: CriteriaMatch, phase: checkname.Readiness, revisions: []revision{{judge: judgeCriteria}}}
 }
 
 func judgeCriteria(in input) Result {
 	var f findings
 	var wanted []string
 	c := in.recipe.Criteria
-	for _, criterion := range [][2]string{{"service", c.Service}, {"accelerator", c.Accelerator}, {"os", c.OS}} {
-		name, want := criterion[0], criterion[1]
+	for _, criterion := range []struct{ name, want string }{{"service", c.Service}, {"accelerator", c.Accelerator}, {"os", c.OS}} {
+		name, want := criterion.name, criterion.want
 		if want == "" || want == "any" {
 			continue
 		}
@@ -37,7 +37,7 @@ func judgeCriteria(in input) Result {
 		}
 		for _, v := range byValue(readings) {
 			if v.value != want {
-				f.failf("%s is %s, not %s,%s", name, cmp.Or(v.value, "unknown"), want, v.where(in.snapshot))
+				f.failf("%s is %s, not %s,%s", name, cmp.Or(v.value, "unknown"), want, in.where(v.groups...))
 			}
 		}
 	}
@@ -45,87 +45,94 @@ func judgeCriteria(in input) Result {
 		return notApplicable("the recipe names no service, accelerator or OS")
 	}
 	expected := strings.Join(wanted, ", ")
-	return f.result(expected, expected+coverage(in.snapshot),
+	return f.result(expected, expected+in.coverage(),
 		"Pick the recipe for this cluster with 'aicr recipe -s SNAPSHOT', or one pool of it with --node-selector.")
 }
 
 // coverage says which nodes a fact was read on.
-func coverage(s *snapshot.Snapshot) string {
-	gpu := snapshot.Count(s.GPUNodes())
+func (in input) coverage() string {
+	gpu := in.gpuNodes
 	switch {
 	case gpu == 0:
 		return ""
-	case s.Metadata.Imported && gpu > 1:
+	case in.snapshot.Metadata.Imported && gpu > 1:
 		return fmt.Sprintf(" (an imported snapshot: OS facts are from 1 of %d GPU nodes)", gpu)
 	}
 	return " on " + plural(gpu, "GPU node")
 }
 
-// valueOn is one value of a fact, with the groups that have it.
+// valueOn is one value of a fact, with the indexes of the node groups that have it.
 type valueOn struct {
 	value  string
-	groups []snapshot.NodeGroup
+	groups []int
 }
 
 func byValue(readings []snapshot.Reading) []valueOn {
 	var values []valueOn
+	places := map[string]int{}
 	for _, r := range readings {
-		i := slices.IndexFunc(values, func(v valueOn) bool { return v.value == r.Value })
-		if i < 0 {
-			i, values = len(values), append(values, valueOn{value: r.Value})
+		i, seen := places[r.Value]
+		if !seen {
+			i = len(values)
+			places[r.Value] = i
+			values = append(values, valueOn{value: r.Value})
 		}
 		if r.Nodes != nil {
-			values[i].groups = append(values[i].groups, *r.Nodes)
+			values[i].groups = append(values[i].groups, r.Group)
 		}
 	}
 	return values
 }
 
-// where is " on 1 of 4 GPU nodes (name)", or "" for a fact of the whole cluster.
-func (v valueOn) where(s *snapshot.Snapshot) string {
-	if len(v.groups) == 0 {
+// where is " on 1 of 4 GPU nodes (name)" for node groups, or "" for none.
+func (in input) where(groups ...int) string {
+	if len(groups) == 0 {
 		return ""
 	}
-	names := s.Names(v.groups[0])
-	if len(v.groups) > 1 {
+	s, count := in.snapshot, 0
+	for _, i := range groups {
+		count += s.Nodes[i].Count
+	}
+	names := s.NamesAt(groups[0])
+	if len(groups) > 1 {
 		names += ", and others"
 	}
-	among := plural(snapshot.Count(s.GPUNodes()), "GPU node")
-	if !v.groups[0].GPU {
-		among = plural(snapshot.Count(s.Nodes), "node")
+	among := plural(in.gpuNodes, "GPU node")
+	if !s.Nodes[groups[0]].GPU {
+		among = plural(in.nodes, "node")
 	}
-	return fmt.Sprintf(" on %d of %s (%s)", snapshot.Count(v.groups), among, names)
+	return fmt.Sprintf(" on %d of %s (%s)", count, among, names)
 }
 
 // factConstraint makes a check of a constraint on a fact of the snapshot.
 func factConstraint(c recipe.Constraint) definition {
 	return definition{
-		name: c.Name, revision: 1,
-		needs: func(*recipe.Recipe) snapshot.Needs { return snapshot.FactNeeds(c.Name) },
-		judge: func(in input) Result { return judgeFact(in.snapshot, c) },
+		name:      c.Name,
+		needs:     func(*recipe.Recipe) snapshot.Needs { return snapshot.FactNeeds(c.Name) },
+		revisions: []revision{{judge: func(in input) Result { return judgeFact(in, c) }}},
 	}
 }
 
-func judgeFact(s *snapshot.Snapshot, c recipe.Constraint) Result {
+func judgeFact(in input, c recipe.Constraint) Result {
 	var f findings
-	readings, err := s.Fact(c.Name)
+	readings, err := in.snapshot.Fact(c.Name)
 	if err != nil {
-		f.doubtf("the snapshot lacks %s: %v", c.Name, err)
+		f.errorf("the snapshot lacks %s: %v", c.Name, err)
 	}
 	var seen []string
 	on := ""
 	for _, v := range byValue(readings) {
 		if len(v.groups) > 0 {
-			on = coverage(s)
+			on = in.coverage()
 		}
 		if v.value == "" {
-			f.doubtf("the snapshot lacks %s%s", c.Name, v.where(s))
+			f.errorf("the snapshot lacks %s%s", c.Name, in.where(v.groups...))
 			continue
 		}
 		seen = append(seen, v.value)
-		f.compare(c, v.value, v.where(s))
+		f.compare(c, v.value, in.where(v.groups...))
 	}
-	values := strings.Join(seen, ", ")
+	values := firstFew(8, seen, ", ")
 	r := f.result(c.Value, values+on, cmp.Or(c.Remediation, "Change the cluster so that "+c.Name+" is "+c.Value+"."))
 	r.Seen = cmp.Or(values, r.Seen)
 	return r
@@ -140,7 +147,7 @@ func (f *findings) compare(c recipe.Constraint, value, where string) {
 	}
 	switch {
 	case err != nil:
-		f.doubtf("cannot compare %s with %s%s: %v", value, c.Value, where, err)
+		f.errorf("cannot compare %s with %s%s: %v", value, c.Value, where, err)
 	case !holds:
 		f.failf("found %s%s, and the recipe needs %s", value, where, c.Value)
 	}
@@ -153,11 +160,11 @@ func isBound(c recipe.Constraint) bool {
 
 // unmeasured stands for a bound that none of the recipe's checks looks at.
 func unmeasured(c recipe.Constraint) definition {
-	return definition{name: c.Name, revision: 1, judge: func(input) Result {
+	return definition{name: c.Name, revisions: []revision{{judge: func(input) Result {
 		return Result{
 			Status: NotRun, Expected: c.Value,
 			Reason: "the bound " + c.Value + " was not measured: none of the recipe's checks reads it",
 			Next:   "List the check that measures it in the recipe, or remove the constraint.",
 		}
-	}}
+	}}}}
 }

@@ -1,13 +1,6 @@
 package check
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
-	"github.com/aicr-toolkit/aicr/pkg/snapshot"
-)
+import "slices"
 
 // Status is the outcome of one check.
 type Status string
@@ -89,92 +82,4 @@ func (r Report) Undecided() bool {
 	return slices.ContainsFunc(r.Checks, func(c Result) bool {
 		return c.Counts() && (c.Status == Error || c.Status == NotRun && !c.Omitted)
 	})
-}
-
-// VerdictOf sums up results. Where a recipe lists checks, one of those must
-// pass: the right hardware alone does not show that the recipe works.
-func VerdictOf(results []Result) Verdict {
-	count, listed := map[Status]int{}, map[Status]int{}
-	names := checkname.Names()
-	for _, r := range results {
-		if r.Counts() {
-			count[r.Status]++
-		}
-		if slices.Contains(names, r.Name) {
-			listed[r.Status]++
-		}
-	}
-	switch {
-	case count[Failed] > 0:
-		return VerdictFailed
-	case count[Passed] == 0 || count[Error]+count[NotRun] > 0 || len(listed) > 0 && listed[Passed] == 0:
-		return VerdictIncomplete
-	}
-	return VerdictPassed
-}
-
-// findings gathers what a check finds as it goes. A fault outweighs a doubt.
-type findings struct {
-	faults, doubts, warnings []string
-}
-
-func addOnce(list *[]string, format string, args []any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(*list, text) {
-		*list = append(*list, text)
-	}
-}
-
-// failf records that the cluster is wrong.
-func (f *findings) failf(format string, args ...any) { addOnce(&f.faults, format, args) }
-
-// doubtf records that the snapshot does not tell.
-func (f *findings) doubtf(format string, args ...any) { addOnce(&f.doubts, format, args) }
-
-// warnf records something that does not change the status.
-func (f *findings) warnf(format string, args ...any) { addOnce(&f.warnings, format, args) }
-
-// known reports whether a list tells what the cluster holds, and records a doubt if it does not.
-func (f *findings) known(key string, state snapshot.State) bool {
-	switch state {
-	case snapshot.Listed, snapshot.NotServed:
-		return true
-	case snapshot.Forbidden:
-		f.doubtf("listing %s was forbidden ('aicr rbac' prints the role that is needed)", key)
-	case snapshot.NotCollected:
-		f.doubtf("the snapshot did not collect %s ('aicr snapshot -r RECIPE' does)", key)
-	}
-	return false
-}
-
-// result makes the result. Seen is the reason if all is well, and next the step if the cluster is wrong.
-func (f *findings) result(expected, seen, next string) Result {
-	r := Result{Status: Passed, Reason: seen, Expected: expected, Seen: seen, Warnings: f.warnings}
-	all := slices.Concat(f.faults, f.doubts)
-	switch {
-	case len(f.faults) > 0:
-		r.Status, r.Next = Failed, next
-	case len(f.doubts) > 0:
-		r.Status, r.Next = Error, "Supply what is missing, and run again."
-	default:
-		return r
-	}
-	const shown = 3
-	r.Reason = strings.Join(all[:min(shown, len(all))], "; ")
-	if len(all) > shown {
-		r.Reason += fmt.Sprintf("; and %d more", len(all)-shown)
-	}
-	if r.Seen = r.Reason; len(all) > 1 {
-		r.Findings = all
-	}
-	return r
-}
-
-func notApplicable(reason string) Result { return Result{Status: NotApplicable, Reason: reason} }
-
-// plural counts things: "1 node", "2 nodes".
-func plural(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -18,11 +19,17 @@ const (
 	syncStatuses     = "status.schedulerTopologyStatuses"
 )
 
-func schedulingChecks() []definition {
-	return []definition{
-		{name: "ray-operator", revision: 1, reads: []string{rayOperatorFloor, scheduling.RayFloor}, needs: rayNeeds, judge: judgeRayOperator},
-		{name: "mnnvl-topology", revision: 1, reads: []string{kaiFloor}, needs: nvlinkNeeds, judge: judgeNVLink},
-	}
+func topologyChecks() []definition {
+	return []definition{{
+		name: "mnnvl-topology", phase: checkname.Deployment,
+		passes: "Every GPU node has `nvidia.com/gpu.clique`. A KAI Topology has that level, and all its levels are " +
+			"valid and on every GPU node. KAI is healthy and meets `Deployment.kai-scheduler.version`. A " +
+			"ClusterTopologyBinding refers to that Topology and is in sync, if the recipe has Grove. The ComputeDomain API is " +
+			"served.",
+		inapplicable: "no KAI",
+		needs:        nvlinkNeeds,
+		revisions:    []revision{{bounds: []string{kaiFloor}, judge: judgeNVLink}},
+	}}
 }
 
 func kaiTopologyNeed() snapshot.Need {
@@ -59,7 +66,7 @@ func judgeNVLink(in input) Result {
 	f.cliques(s, counted)
 	f.running(s, *kai)
 	if _, ok := threshold(in.recipe, kaiFloor); !ok {
-		f.doubtf("the recipe has no constraint %s to tell whether KAI is new enough", kaiFloor)
+		f.errorf("the recipe has no constraint %s to tell whether KAI is new enough", kaiFloor)
 	}
 	f.newEnough(in, *kai, kaiFloor)
 	f.served(s, "multi-node NVLink", computeDomainAPI)
@@ -79,7 +86,7 @@ func (f *findings) cliques(s *snapshot.Snapshot, counted snapshot.Topology) {
 	case total == 0:
 		f.failf("the cluster has no GPU node")
 	case counted.Levels == nil || in > total:
-		f.doubtf("the snapshot does not have the nodes' own labels ('aicr snapshot' takes one that does)")
+		f.errorf("the snapshot does not have the nodes' own labels ('aicr snapshot' takes one that does)")
 	case in < total:
 		f.failf("%d of %s lack the label %s", total-in, plural(total, "GPU node"), snapshot.LabelClique)
 	case len(counted.Cliques) > 0 && counted.Cliques[0].Nodes == 1:
@@ -115,7 +122,7 @@ func (f *findings) cliqueTopology(in input, counted snapshot.Topology) (seen str
 			own.binding(in.snapshot, topology.Name, levels)
 			seen += ", and Grove is in sync with it"
 		}
-		if len(own.faults)+len(own.doubts) == 0 {
+		if len(own.failures)+len(own.errs) == 0 {
 			return seen
 		}
 		flawed = append(flawed, own)
@@ -124,7 +131,7 @@ func (f *findings) cliqueTopology(in input, counted snapshot.Topology) (seen str
 		f.failf("no KAI Topology has the level %s", snapshot.LabelClique)
 	}
 	for _, own := range flawed {
-		f.faults, f.doubts = append(f.faults, own.faults...), append(f.doubts, own.doubts...)
+		f.failures, f.errs = append(f.failures, own.failures...), append(f.errs, own.errs...)
 	}
 	return ""
 }

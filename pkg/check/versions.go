@@ -8,16 +8,21 @@ import (
 	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 func versionChecks() []definition {
-	return []definition{
-		{name: "component-versions", revision: 1, needs: versionNeeds, judge: judgeVersions},
-		{name: "operator-config", revision: 1, needs: configNeeds, judge: judgeOperatorConfig},
-	}
+	return []definition{{
+		name: "component-versions", phase: checkname.Deployment,
+		passes: "Each component's chart label, or else its images, show the version that the recipe pins: see [images " +
+			"and versions](bom.md).",
+		inapplicable: "no component has a workload",
+		needs:        versionNeeds,
+		revisions:    []revision{{judge: judgeVersions}},
+	}}
 }
 
 // asLabel is a version as Helm's charts write it in a label, less any v.
@@ -45,7 +50,7 @@ func judgeVersions(in input) Result {
 	} {
 		f.known(key, s.State(key))
 	}
-	if len(f.doubts) > 0 {
+	if len(f.errs) > 0 {
 		return f.result(expected, "", next)
 	}
 	shown := 0
@@ -61,7 +66,7 @@ func judgeVersions(in input) Result {
 			untold = append(untold, c.Name)
 		}
 	}
-	if shown == 0 && len(f.faults) == 0 {
+	if shown == 0 && len(f.failures) == 0 {
 		return notApplicable("no component has a workload that would tell its version")
 	}
 	seen := plural(shown, "component") + " at the pinned version"
@@ -94,7 +99,7 @@ func labelledVersion(c recipe.Component, w snapshot.Workload) string {
 
 // version judges one component by its chart label, else by its images.
 func (f *findings) version(c recipe.Component, workloads []snapshot.Workload) {
-	faults := len(f.faults)
+	before := len(f.failures)
 	labelled := slices.ContainsFunc(workloads, func(w snapshot.Workload) bool { return labelledVersion(c, w) != "" })
 	told := labelled
 	for _, w := range workloads {
@@ -107,12 +112,12 @@ func (f *findings) version(c recipe.Component, workloads []snapshot.Workload) {
 			told = f.image(c, w, image, labelled) || told
 		}
 	}
-	if !told && len(f.faults) == faults {
+	if !told && len(f.failures) == before {
 		why := "the image lock has none of its images ('make bom-docs' renders a new pin)"
 		if len(c.Images) > 0 {
 			why = "it runs no image of the lock by its tag"
 		}
-		f.doubtf("%s: cannot tell its version: it has no chart label, and %s", c.Name, why)
+		f.errorf("%s: cannot tell its version: it has no chart label, and %s", c.Name, why)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
@@ -156,9 +157,9 @@ func (r *compiledPolicy) revokes(digest string) bool {
 
 // excuses reports whether a check may be not-run.
 func (r *compiledPolicy) excuses(c CheckClaim) bool {
-	known, _ := checkname.Lookup(c.Name) // an unknown check is no probe
+	known, _ := check.Lookup(c.Name) // an unknown check is no probe
 	return c.Phase != checkname.Readiness && slices.ContainsFunc(r.Optional, func(name string) bool {
-		return name == c.Name || name == c.Phase || name == optionalProbes && known.Probe
+		return name == c.Name || name == c.Phase || name == optionalProbes && known.Probe != nil
 	})
 }
 

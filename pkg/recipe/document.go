@@ -61,7 +61,7 @@ func (d document) checkHeader(kind string) error {
 		return d.at("kind").errorf("the kind is %q, and must be %s here", yamldoc.Text(d.root, "kind"), kind)
 	}
 	if v := yamldoc.Text(d.root, "apiVersion"); v != "" && !slices.Contains(apiVersions, v) {
-		return d.at("apiVersion").errorf("unknown apiVersion %q; upgrade aicr, or use one of: %s", v, strings.Join(apiVersions, ", "))
+		return yamldoc.Unknownf(d.file, d.at("apiVersion").line, "unknown apiVersion %q; upgrade aicr, or use one of: %s", v, strings.Join(apiVersions, ", "))
 	}
 	return nil
 }

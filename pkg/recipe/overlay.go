@@ -231,17 +231,25 @@ func checkConstraints(doc document, list []Constraint, within ...string) error {
 }
 
 func checkValidation(doc document, v Validation) error {
+	return errors.Join(checkNames(doc, v), checkPhases(doc, v))
+}
+
+// checkNames refuses the checks that this release does not have.
+func checkNames(doc document, v Validation) error {
 	var faults []error
-	for _, name := range checkname.Phases() {
-		phase := v.Phase(name)
-		if phase == nil {
-			continue
-		}
+	for name, phase := range v.Phases() {
 		for _, check := range phase.Checks {
-			if _, err := checkname.Lookup(check); err != nil {
+			if err := checkname.Check(check); err != nil {
 				faults = append(faults, doc.at("validation", name, "checks", check).errorf("%v", err))
 			}
 		}
+	}
+	return errors.Join(faults...)
+}
+
+func checkPhases(doc document, v Validation) error {
+	var faults []error
+	for name, phase := range v.Phases() {
 		if d, err := time.ParseDuration(phase.Timeout); phase.Timeout != "" && (err != nil || d <= 0) {
 			faults = append(faults, doc.at("validation", name, "timeout").errorf("timeout %q is no duration, such as 10m", phase.Timeout))
 		}

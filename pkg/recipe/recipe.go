@@ -2,6 +2,12 @@
 // compares and lints them.
 package recipe
 
+import (
+	"iter"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+)
+
 // Recipe is a resolved recipe. It is self-contained: it needs no catalog to be
 // checked, digested or compared. It holds only the components that are enabled.
 type Recipe struct {
@@ -72,6 +78,26 @@ func (v Validation) Phase(name string) *Phase {
 		return v.Performance
 	}
 	return nil
+}
+
+// Phases yields the phases that the recipe has, by name and in order.
+func (v Validation) Phases() iter.Seq2[string, *Phase] {
+	return func(yield func(string, *Phase) bool) {
+		for _, name := range checkname.Phases() {
+			if phase := v.Phase(name); phase != nil && !yield(name, phase) {
+				return
+			}
+		}
+	}
+}
+
+// Constraints returns those of all the phases, in order.
+func (v Validation) Constraints() []Constraint {
+	var all []Constraint
+	for _, phase := range v.Phases() {
+		all = append(all, phase.Constraints...)
+	}
+	return all
 }
 
 // Phase is a list of checks with their thresholds.

@@ -13,15 +13,43 @@ import (
 )
 
 // Marshal writes the recipe as YAML that [Parse] reads.
-func (r *Recipe) Marshal() ([]byte, error) { return yamldoc.Marshal(r) }
+func (r *Recipe) Marshal() ([]byte, error) { return yamldoc.MarshalWhole(r) }
 
 // Parse reads a self-contained resolved recipe, in YAML or JSON. Errors call it file.
 func Parse(file string, data []byte) (*Recipe, error) {
-	doc, err := parseDocument(file, data)
+	doc, err := parseWhole(file, data)
 	if err != nil {
 		return nil, err
 	}
 	return parseResult(doc)
+}
+
+// ParsePublished reads the recipe of a bundle. Unlike [Parse] it takes names
+// that this release does not know, since another release may have written them.
+func ParsePublished(file string, data []byte) (*Recipe, error) {
+	doc, err := parseWhole(file, data)
+	if err != nil {
+		return nil, err
+	}
+	return decodeResult(doc)
+}
+
+func parseWhole(file string, data []byte) (document, error) {
+	if err := yamldoc.CheckWhole(file, data, "write it again with 'aicr recipe'"); err != nil {
+		return document{}, err
+	}
+	return parseDocument(file, data)
+}
+
+func parseResult(doc document) (*Recipe, error) {
+	r, err := decodeResult(doc)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkNames(doc, r.Validation); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 func (d document) componentNodes() []*yaml.Node {
@@ -31,7 +59,7 @@ func (d document) componentNodes() []*yaml.Node {
 	return nil
 }
 
-func parseResult(doc document) (*Recipe, error) {
+func decodeResult(doc document) (*Recipe, error) {
 	if err := doc.checkHeader(kindResult); err != nil {
 		return nil, err
 	}
@@ -52,7 +80,7 @@ func parseResult(doc document) (*Recipe, error) {
 		return nil, doc.at("metadata", "name").errorf("%v", err)
 	}
 	err := cmp.Or(doc.checkIsRecipe(), checkCriteria(doc, r.Criteria), checkConstraints(doc, r.Constraints),
-		checkValidation(doc, r.Validation), r.orderComponents(doc))
+		checkPhases(doc, r.Validation), r.orderComponents(doc))
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +129,7 @@ func (r *Recipe) orderComponents(doc document) error {
 // recipe that only names its values files, as NVIDIA/aicr's do, gets them from
 // the catalog.
 func (c *Catalog) Load(file string, data []byte) (*Recipe, error) {
-	doc, err := parseDocument(file, data)
+	doc, err := parseWhole(file, data)
 	switch {
 	case err != nil:
 		return nil, err

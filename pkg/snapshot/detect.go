@@ -80,21 +80,12 @@ func serviceOfProvider(id string) string {
 }
 
 func serviceOfLabels(labels map[string]string) string {
-	for _, sign := range [][2]string{
+	for _, sign := range []struct{ label, service string }{
 		{"eks.amazonaws.com/nodegroup", "eks"}, {"cloud.google.com/gke-nodepool", "gke"},
 		{"kubernetes.azure.com/cluster", "aks"}, {"oke.oraclecloud.com/pool.name", "oke"},
 	} {
-		if labels[sign[0]] != "" {
-			return sign[1]
-		}
-	}
-	return ""
-}
-
-func serviceOfVersion(version string) string {
-	for _, service := range []string{"eks", "gke", "aks"} {
-		if strings.Contains(version, "-"+service) {
-			return service
+		if labels[sign.label] != "" {
+			return sign.service
 		}
 	}
 	return ""
@@ -108,7 +99,7 @@ func osRelease(image string) (id, version string) {
 	if number == nil {
 		number = []string{"", ""}
 	}
-	for _, os := range [][3]string{
+	for _, os := range []struct{ prefix, id, version string }{
 		{"Ubuntu", "ubuntu", number[0]},
 		{"Container-Optimized OS", "cos", ""},
 		{"Amazon Linux", "amzn", number[1]},
@@ -118,22 +109,11 @@ func osRelease(image string) (id, version string) {
 		{"Talos", "talos", ""},
 		{"Debian", "debian", number[1]},
 	} {
-		if strings.HasPrefix(image, os[0]) {
-			return os[1], os[2]
+		if strings.HasPrefix(image, os.prefix) {
+			return os.id, os.version
 		}
 	}
 	return "", ""
-}
-
-// osCriterion turns an os-release ID into the word that criteria use.
-func osCriterion(id string) string {
-	switch id = strings.ToLower(id); id {
-	case "amzn", "amazon", "al2", "al2023":
-		return "amazonlinux"
-	case "redhat", "redhatenterpriselinux":
-		return "rhel"
-	}
-	return id
 }
 
 // Product is the name of the group's GPU, or "".
@@ -141,22 +121,6 @@ func (g *NodeGroup) Product() string {
 	for _, key := range productLabels() {
 		if product := g.Labels[key]; product != "" {
 			return product
-		}
-	}
-	return ""
-}
-
-// Accelerator turns a GPU's name into the word that criteria use, or "". It
-// matches whole words, so a GH200 is no H200 and an L40S no L40.
-func Accelerator(product string) string {
-	words := strings.FieldsFunc(strings.ToLower(product), func(r rune) bool { return r == ' ' || r == '-' || r == '_' })
-	padded := "-" + strings.Join(words, "-") + "-"
-	for _, name := range []string{
-		"gb200", "gb300", "gh200", "b200", "b300", "h100", "h200", "a100", "l40s", "l40", "rtx-pro-6000",
-		"a10g", "a10", "l4", "t4", "v100",
-	} {
-		if strings.Contains(padded, "-"+name+"-") {
-			return name
 		}
 	}
 	return ""

@@ -13,21 +13,29 @@ import (
 type Reading struct {
 	Value string
 	Nodes *NodeGroup
+	// Group is the index of Nodes among the snapshot's.
+	Group int
 }
 
 // source gives what a group says of a fact. Where its status and its labels
 // both speak, both count, so a stale label cannot hide the other.
 type source func(*NodeGroup) []string
 
-func read(groups []NodeGroup, from source) []Reading {
+func onGPUNodes(g *NodeGroup) bool { return g.GPU }
+
+func (s *Snapshot) read(on func(*NodeGroup) bool, from source) []Reading {
 	var readings []Reading
-	for i := range groups {
-		values := slices.Compact(slices.DeleteFunc(from(&groups[i]), func(v string) bool { return v == "" }))
+	for i := range s.Nodes {
+		g := &s.Nodes[i]
+		if !on(g) {
+			continue
+		}
+		values := slices.Compact(slices.DeleteFunc(from(g), func(v string) bool { return v == "" }))
 		if len(values) == 0 {
 			values = []string{""}
 		}
 		for _, value := range values {
-			readings = append(readings, Reading{Value: value, Nodes: &groups[i]})
+			readings = append(readings, Reading{Value: value, Nodes: g, Group: i})
 		}
 	}
 	return readings
@@ -40,7 +48,7 @@ func label(key string) source {
 func osVersions(g *NodeGroup) []string { return []string{g.OSVersion, g.Labels[labelOSVersion]} }
 
 // nodeSource returns the source of a constraint path that is a fact of each node, or nil.
-func nodeSource(path string) source {
+func (s *Snapshot) nodeSource(path string) source {
 	one := func(get func(*NodeGroup) string) source {
 		return func(g *NodeGroup) []string { return []string{get(g)} }
 	}
@@ -70,7 +78,7 @@ func nodeSource(path string) source {
 	case "GPU.smi.gpu-count", "GPU.hardware.gpu-count":
 		return label(LabelGPUCount)
 	case "GPU.hardware.model":
-		return one(func(g *NodeGroup) string { return Accelerator(g.Product()) })
+		return one(func(g *NodeGroup) string { return s.Accelerator(g.Product()) })
 	}
 	return nil
 }
@@ -96,12 +104,12 @@ func FactNeeds(path string) Needs {
 // Fact reads a constraint's path: once for the cluster, or on every GPU node.
 // Its error says why the snapshot lacks the fact.
 func (s *Snapshot) Fact(path string) ([]Reading, error) {
-	if from := nodeSource(path); from != nil {
+	if from := s.nodeSource(path); from != nil {
 		if state := s.State(ListNodes); state != Listed {
 			return nil, fmt.Errorf("the list of nodes is %s", state)
 		}
-		if groups := s.GPUNodes(); len(groups) > 0 {
-			return read(groups, from), nil
+		if readings := s.read(onGPUNodes, from); len(readings) > 0 {
+			return readings, nil
 		}
 		return nil, errors.New("it is a fact of the GPU nodes, and there are none")
 	}

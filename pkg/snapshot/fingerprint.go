@@ -23,16 +23,15 @@ type Fingerprint struct {
 
 // Fingerprint derives the fingerprint.
 func (s *Snapshot) Fingerprint() Fingerprint {
-	gpu := s.GPUNodes()
 	f := Fingerprint{
 		Service:           agreed(s.Criterion("service")),
 		Accelerator:       agreed(s.Criterion("accelerator")),
 		OS:                agreed(s.Criterion("os")),
-		OSVersion:         agreed(read(gpu, osVersions)),
+		OSVersion:         agreed(s.read(onGPUNodes, osVersions)),
 		KubernetesVersion: strings.TrimPrefix(s.Server.Version, "v"),
-		Region:            agreed(read(gpu, label(labelRegion))),
+		Region:            agreed(s.read(onGPUNodes, label(labelRegion))),
 		Nodes:             Count(s.Nodes),
-		GPUNodes:          Count(gpu),
+		GPUNodes:          s.CountGPUNodes(),
 		Simulated:         slices.ContainsFunc(s.Nodes, func(g NodeGroup) bool { return g.Simulated }),
 	}
 	if f.OS == "" {
@@ -44,18 +43,18 @@ func (s *Snapshot) Fingerprint() Fingerprint {
 // Criterion reads "service", "accelerator" or "os" on every GPU node. Without
 // GPU nodes the other nodes tell the service, and nothing tells the rest.
 func (s *Snapshot) Criterion(name string) []Reading {
-	groups := s.GPUNodes()
-	if name == "service" && len(groups) == 0 {
-		groups = s.Nodes
+	on := onGPUNodes
+	if name == "service" && s.CountGPUNodes() == 0 {
+		on = func(*NodeGroup) bool { return true }
 	}
-	return read(groups, func(g *NodeGroup) []string {
+	return s.read(on, func(g *NodeGroup) []string {
 		switch name {
 		case "service":
-			return []string{cmp.Or(g.Service, serviceOfVersion(s.Server.Version))}
+			return []string{cmp.Or(g.Service, s.serviceOfVersion())}
 		case "accelerator":
-			return []string{Accelerator(g.Product())}
+			return []string{s.Accelerator(g.Product())}
 		case "os":
-			return []string{osCriterion(g.OSID), osCriterion(g.Labels[labelOSID])}
+			return []string{s.system(g.OSID), s.system(g.Labels[labelOSID])}
 		}
 		return nil
 	})

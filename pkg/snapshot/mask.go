@@ -3,6 +3,7 @@ package snapshot
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
@@ -48,14 +49,7 @@ func newMasker(r *recipe.Recipe, words []string, off bool) *masker {
 }
 
 func constraintsOf(r *recipe.Recipe) []recipe.Constraint {
-	all := append([]recipe.Constraint(nil), r.Constraints...)
-	v := r.Validation
-	for _, phase := range []*recipe.Phase{v.Readiness, v.Deployment, v.Conformance, v.Performance} {
-		if phase != nil {
-			all = append(all, phase.Constraints...)
-		}
-	}
-	return all
+	return slices.Concat(r.Constraints, r.Validation.Constraints())
 }
 
 func (m *masker) learn(words ...string) {

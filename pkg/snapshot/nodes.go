@@ -72,6 +72,17 @@ func (s *Snapshot) GPUNodes() []NodeGroup {
 	return slices.DeleteFunc(slices.Clone(s.Nodes), func(g NodeGroup) bool { return !g.GPU })
 }
 
+// CountGPUNodes is the number of GPU nodes.
+func (s *Snapshot) CountGPUNodes() int {
+	total := 0
+	for i := range s.Nodes {
+		if s.Nodes[i].GPU {
+			total += s.Nodes[i].Count
+		}
+	}
+	return total
+}
+
 // Count is the number of nodes in groups.
 func Count(groups []NodeGroup) int {
 	total := 0
@@ -84,12 +95,18 @@ func Count(groups []NodeGroup) int {
 // Names names the first few nodes of one of the snapshot's groups. Where there
 // are no names, the group goes by its ordinal.
 func (s *Snapshot) Names(g NodeGroup) string {
+	return g.names(slices.IndexFunc(s.Nodes, func(other NodeGroup) bool {
+		return other.NodeFacts == g.NodeFacts && maps.Equal(other.Labels, g.Labels)
+	}))
+}
+
+// NamesAt is Names for the group with that index, and needs no search.
+func (s *Snapshot) NamesAt(index int) string { return s.Nodes[index].names(index) }
+
+func (g *NodeGroup) names(index int) string {
 	const shown = 3
 	if len(g.Members) == 0 {
-		i := slices.IndexFunc(s.Nodes, func(other NodeGroup) bool {
-			return other.NodeFacts == g.NodeFacts && maps.Equal(other.Labels, g.Labels)
-		})
-		return fmt.Sprintf("node group %d", i+1)
+		return fmt.Sprintf("node group %d", index+1)
 	}
 	var names []string
 	for _, n := range g.Members[:min(shown, len(g.Members))] {
@@ -177,10 +194,12 @@ func GroupNodes(nodes []NodeSighting) []NodeGroup {
 		})
 		g.Members = append(g.Members, n.Node)
 	}
+	order := make(map[identity]string, len(groups))
+	for id := range groups {
+		order[id] = fmt.Sprint(!id.facts.GPU, id)
+	}
 	var sorted []NodeGroup
-	for _, id := range slices.SortedFunc(maps.Keys(groups), func(a, b identity) int {
-		return cmp.Compare(fmt.Sprint(!a.facts.GPU, a), fmt.Sprint(!b.facts.GPU, b))
-	}) {
+	for _, id := range slices.SortedFunc(maps.Keys(groups), func(a, b identity) int { return cmp.Compare(order[a], order[b]) }) {
 		sorted = append(sorted, groups[id].finished())
 	}
 	return sorted

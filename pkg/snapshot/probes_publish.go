@@ -19,35 +19,57 @@ const probeRepositories = `docker.io/library/busybox nvcr.io/nvidia/cuda public.
 	us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpxo/nccl-plugin-gpudirecttcpx-dev
 	us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpxo/tcpgpudmarxd-dev`
 
-// publish copies the parts that hold only numbers and flags, and passes every
-// text, a map's keys included, through the masker.
+// publish passes every text, a map's keys included, through the masker.
 func (p *Probes) publish(m *masker) *Probes {
 	if p == nil {
 		return nil
 	}
 	m.learn(strings.Fields(probeWords)...)
 	out := &Probes{
-		DRA: p.DRA, Isolation: p.Isolation, CustomMetrics: p.CustomMetrics, PodScaling: p.PodScaling,
-		Route: p.Route, Placement: p.Placement,
-		Attempts:    publishEach(m, p.Attempts, func(a Attempt) Attempt { return a.publish(m) }),
-		Exporter:    publishEach(m, p.Exporter, func(n int) int { return n }),
-		Prometheus:  publishEach(m, p.Prometheus, func(n int) int { return n }),
-		Controllers: publishEach(m, p.Controllers, func(r Reaction) Reaction { return Reaction(m.name(string(r))) }),
-		Gangs:       publishEach(m, p.Gangs, func(g GangTrial) GangTrial { return g }),
-		AllReduce:   publishEach(m, p.AllReduce, func(a AllReduce) AllReduce { return a.publish(m) }),
+		CustomMetrics: p.CustomMetrics,
+		Attempts:      publishEach(m, p.Attempts, func(a Attempt) Attempt { return a.publish(m) }),
+		Exporter:      publishEach(m, p.Exporter, func(n int) int { return n }),
+		Prometheus:    publishEach(m, p.Prometheus, func(n int) int { return n }),
+		Controllers:   publishEach(m, p.Controllers, func(r Reaction) Reaction { return Reaction(m.name(string(r))) }),
+		Gangs:         publishEach(m, p.Gangs, GangTrial.publish),
+		AllReduce:     publishEach(m, p.AllReduce, func(a AllReduce) AllReduce { return a.publish(m) }),
 	}
 	for _, g := range p.NvidiaSMI {
 		out.NvidiaSMI = append(out.NvidiaSMI, g.publish(m))
 	}
-	if p.NodeScaling != nil {
-		out.NodeScaling = new(*p.NodeScaling)
-		out.NodeScaling.Autoscaler = m.name(p.NodeScaling.Autoscaler)
+	if c := p.DRA; c != nil {
+		out.DRA = &DRAClaim{Channel: c.Channel, Offered: c.Offered, Allocated: c.Allocated, Visible: c.Visible}
 	}
-	if p.Inference != nil {
-		out.Inference = new(*p.Inference)
-		out.Inference.Model = m.name(p.Inference.Model)
+	if i := p.Isolation; i != nil {
+		out.Isolation = &Isolation{ByClaim: i.ByClaim, Holder: i.Holder, Bystander: i.Bystander}
+	}
+	if s := p.PodScaling; s != nil {
+		out.PodScaling = &PodScaling{MetricHasData: s.MetricHasData, ScaledUp: s.ScaledUp, ScaledDown: s.ScaledDown}
+	}
+	if s := p.NodeScaling; s != nil {
+		out.NodeScaling = &NodeScaling{Autoscaler: m.name(s.Autoscaler), Declined: s.Declined, NodeAdded: s.NodeAdded}
+	}
+	if r := p.Route; r != nil {
+		out.Route = &Route{Accepted: r.Accepted, Answered: r.Answered}
+	}
+	if p.Placement != nil {
+		out.Placement = new(p.Placement.publish())
+	}
+	if l := p.Inference; l != nil {
+		out.Inference = &InferenceLoad{
+			Given: l.Given, Model: m.name(l.Model), Concurrency: l.Concurrency, Requests: l.Requests, Failed: l.Failed,
+			Tokens: l.Tokens, Estimated: l.Estimated, TokensPerSecond: l.TokensPerSecond, TTFTP99: l.TTFTP99,
+		}
 	}
 	return out
+}
+
+func (t GangTrial) publish() GangTrial {
+	return GangTrial{Cliques: t.Cliques, Fitting: t.Fitting.publish(), Oversized: t.Oversized.publish()}
+}
+
+func (p GangPods) publish() GangPods {
+	return GangPods{Size: p.Size, Bound: p.Bound, Running: p.Running, Refused: p.Refused, Cliques: p.Cliques}
 }
 
 func publishEach[V any](m *masker, in map[string]V, publish func(V) V) map[string]V {
@@ -63,7 +85,13 @@ func publishEach[V any](m *masker, in map[string]V, publish func(V) V) map[strin
 }
 
 func (a Attempt) publish(m *masker) Attempt {
-	out := Attempt{Obstacle: Obstacle(m.name(string(a.Obstacle))), Coverage: a.Coverage}
+	out := Attempt{Obstacle: Obstacle(m.name(string(a.Obstacle)))}
+	if c := a.Coverage; c != nil {
+		out.Coverage = &Coverage{
+			Used: c.Used, NotReady: c.NotReady, Cordoned: c.Cordoned, Tainted: c.Tainted,
+			NoGPU: c.NoGPU, Busy: c.Busy, Unlike: c.Unlike, Unselected: c.Unselected,
+		}
+	}
 	for _, c := range a.Images {
 		image := imageref.Parse(c.Image).Repository()
 		if m.off || !slices.Contains(strings.Fields(probeRepositories), image) {
@@ -83,9 +111,15 @@ func (g SMIGroup) publish(m *masker) SMIGroup {
 }
 
 func (a AllReduce) publish(m *masker) AllReduce {
-	a.Digest, a.Template, a.InstanceType = m.digest(a.Digest), m.name(a.Template), m.name(a.InstanceType)
-	a.Models = mapItems(a.Models, m.model)
-	return a
+	t := a.Transports
+	return AllReduce{
+		Imported: a.Imported, Digest: m.digest(a.Digest), Template: m.name(a.Template),
+		Nodes: a.Nodes, GPUsPerNode: a.GPUsPerNode, InstanceType: m.name(a.InstanceType),
+		Hosts: a.Hosts, Ranks: a.Ranks, Models: mapItems(a.Models, m.model),
+		Bytes: a.Bytes, BusBandwidth: a.BusBandwidth, InPlace: a.InPlace, Average: a.Average,
+		CutShort: a.CutShort, Unchecked: a.Unchecked, Wrong: a.Wrong,
+		Transports: Transports{Net: t.Net, Socket: t.Socket, MNNVL: t.MNNVL, NVLS: t.NVLS},
+	}
 }
 
 // model is product, but words that differ stay different, since checks compare two names.

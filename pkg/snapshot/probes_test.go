@@ -13,5 +13,5 @@ func TestTheFrozenProbesOpenWhole(t *testing.T) {
 	_, want, found := strings.Cut(text, "\nprobes:")
 	require.True(t, found)
 	_, got, _ := strings.Cut(mustMarshal(t, mustParse(t, text)), "\nprobes:")
-	assert.Equal(t, want, got)
+	assert.Equal(t, want+"# end\n", got)
 }

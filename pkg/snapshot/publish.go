@@ -13,18 +13,19 @@ import (
 // Publishable returns what may leave the machine: only what the recipe's checks
 // read, as needs names it. Names, images and registries that the recipe does not
 // know are masked, unless realNames is set.
+//
+// It is built field by field, and no struct is copied whole, so a new field is
+// private until it is named here.
 func (s *Snapshot) Publishable(r *recipe.Recipe, needs Needs, realNames bool) *Snapshot {
 	m := newMasker(r, needs.Words, realNames)
 	out := &Snapshot{
-		Metadata:     s.Metadata,
+		Metadata:     s.Metadata.publish(m),
 		Server:       Server{Version: m.version(s.Server.Version), Platform: m.version(s.Server.Platform)},
 		Namespaces:   map[string]string{},
 		APIs:         map[string][]string{},
 		Measurements: map[string]string{},
 		Lists:        map[string]List{},
 	}
-	out.Metadata.ClusterUID, out.Metadata.Masked = "", s.Metadata.Masked || !realNames
-	out.Metadata.NodeSelector = mapEntries(s.Metadata.NodeSelector, m.name, m.name)
 	for _, g := range s.Nodes {
 		out.Nodes = append(out.Nodes, g.publish(m))
 	}
@@ -44,7 +45,7 @@ func (s *Snapshot) Publishable(r *recipe.Recipe, needs Needs, realNames bool) *S
 		}
 	}
 	for _, c := range constraintsOf(r) {
-		if value, ok := s.Measurements[c.Name]; ok && nodeSource(c.Name) == nil {
+		if value, ok := s.Measurements[c.Name]; ok && s.nodeSource(c.Name) == nil {
 			out.Measurements[c.Name] = m.fact(value)
 		}
 	}
@@ -56,6 +57,13 @@ func (s *Snapshot) Publishable(r *recipe.Recipe, needs Needs, realNames bool) *S
 	out.Preflight = s.Preflight.publish(m)
 	out.Probes = s.Probes.publish(m)
 	return out
+}
+
+func (d Metadata) publish(m *masker) Metadata {
+	return Metadata{
+		CapturedAt: d.CapturedAt, Imported: d.Imported, Unconfirmed: d.Unconfirmed, Masked: d.Masked || !m.off,
+		NodeSelector: mapEntries(d.NodeSelector, m.name, m.name), LeftOut: d.LeftOut,
+	}
 }
 
 // fact masks a value that a constraint may compare as a version, or as a text.
@@ -99,10 +107,11 @@ var cloudName = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (g *NodeGroup) publish(m *masker) NodeGroup {
-	out := NodeGroup{Count: g.Count, NodeFacts: g.NodeFacts, Labels: map[string]string{}}
-	for _, fact := range []*string{&out.OSID, &out.OSVersion, &out.OSImage, &out.Kernel, &out.Kubelet, &out.Runtime} {
-		*fact = m.version(*fact)
-	}
+	out := NodeGroup{Count: g.Count, Labels: map[string]string{}, NodeFacts: NodeFacts{
+		Service: g.Service, GPU: g.GPU, GPUs: g.GPUs, NotReady: g.NotReady, Cordoned: g.Cordoned, Simulated: g.Simulated,
+		OSID: m.version(g.OSID), OSVersion: m.version(g.OSVersion), OSImage: m.version(g.OSImage),
+		Kernel: m.version(g.Kernel), Kubelet: m.version(g.Kubelet), Runtime: m.version(g.Runtime),
+	}}
 	for _, key := range publishedLabels() {
 		value, ok := g.Labels[key]
 		switch {
@@ -128,11 +137,13 @@ func (g *NodeGroup) publish(m *masker) NodeGroup {
 }
 
 func (w *Workload) publish(r *recipe.Recipe, m *masker) Workload {
-	out := *w
-	out.Name, out.Labels, out.Pods = m.name(w.Name), w.publishLabels(r, m), nil
-	out.Images = mapItems(w.Images, m.image)
-	out.Flags = mapEntries(w.Flags, func(flag string) string { return flag }, m.value)
-	out.ConfigMaps = mapItems(w.ConfigMaps, m.name)
+	out := Workload{
+		Kind: w.Kind, Namespace: w.Namespace, Name: m.name(w.Name), Labels: w.publishLabels(r, m),
+		Desired: w.Desired, Ready: w.Ready, Outdated: w.Outdated, Unobserved: w.Unobserved,
+		Images:     mapItems(w.Images, m.image),
+		Flags:      mapEntries(w.Flags, func(flag string) string { return flag }, m.value),
+		ConfigMaps: mapItems(w.ConfigMaps, m.name),
+	}
 	for _, pods := range w.Pods {
 		group := PodGroup{Count: pods.Count, Phase: m.name(pods.Phase), Problem: m.name(pods.Problem)}
 		for _, c := range pods.Containers {

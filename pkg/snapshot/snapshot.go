@@ -7,13 +7,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
-)
-
-const (
-	apiVersion = "aicr-toolkit/v1"
-	kind       = "Snapshot"
 )
 
 // Snapshot is what was seen of one cluster.
@@ -35,9 +28,11 @@ type Snapshot struct {
 	Preflight *Preflight `yaml:"preflight,omitempty"`
 	Probes    *Probes    `yaml:"probes,omitempty"`
 
-	// Lists says what became of each list. It is written last, so that a file
-	// that was cut short claims nothing.
+	// Lists says what became of each list.
 	Lists map[string]List `yaml:"lists"`
+
+	// recognised is nil unless AtRevision chose how the cluster is recognised.
+	recognised *recogniser
 }
 
 // Metadata says how a snapshot was made.
@@ -61,67 +56,6 @@ type Metadata struct {
 type Server struct {
 	Version  string `yaml:"version,omitempty"`
 	Platform string `yaml:"platform,omitempty"`
-}
-
-// file is a snapshot as it is stored. The fingerprint is for the reader's eye:
-// it is derived again on every use.
-type file struct {
-	APIVersion  string      `yaml:"apiVersion"`
-	Kind        string      `yaml:"kind"`
-	Fingerprint Fingerprint `yaml:"fingerprint"`
-	Snapshot    `yaml:",inline"`
-}
-
-// Marshal returns the snapshot as YAML. Equal snapshots give equal bytes.
-func (s *Snapshot) Marshal() ([]byte, error) {
-	return yamldoc.Marshal(file{APIVersion: apiVersion, Kind: kind, Fingerprint: s.Fingerprint(), Snapshot: *s})
-}
-
-// Parse reads a snapshot of ours or of NVIDIA/aicr. The name is for errors.
-func Parse(name string, data []byte) (*Snapshot, error) {
-	root, err := yamldoc.ParseUpTo(name, data, yamldoc.MaxSnapshotSize)
-	if err != nil {
-		return nil, err
-	}
-	if got := yamldoc.Text(root, "kind"); got != kind {
-		return nil, yamldoc.Errorf(name, root.Line, "kind is %q, not %q; make one with 'aicr snapshot -o FILE'", got, kind)
-	}
-	switch version := yamldoc.Text(root, "apiVersion"); {
-	case version == apiVersion:
-	case isNVIDIAVersion(version) && yamldoc.Get(root, "measurements") != nil:
-		return parseNVIDIA(name, root)
-	default:
-		return nil, yamldoc.Errorf(name, root.Line,
-			"apiVersion %q is not one that this aicr reads; upgrade aicr, or take the snapshot again", version)
-	}
-	var f file
-	if err := yamldoc.Decode(name, root, &f); err != nil {
-		return nil, err
-	}
-	if err := f.validate(); err != nil {
-		return nil, yamldoc.Errorf(name, 0, "%v: the file is cut short or was edited; take the snapshot again", err)
-	}
-	return &f.Snapshot, nil
-}
-
-// maxCount keeps sums of counts far from overflow.
-const maxCount = 10_000_000
-
-func (s *Snapshot) validate() error {
-	if len(s.Lists) == 0 {
-		return errors.New("it has no lists")
-	}
-	for _, g := range s.Nodes {
-		if g.Count < 1 || g.Count > maxCount || len(g.Members) > 0 && len(g.Members) != g.Count {
-			return errors.New("a node group's count is wrong")
-		}
-	}
-	for _, w := range s.Workloads {
-		if min(w.Desired, w.Ready, w.Outdated) < 0 || max(w.Desired, w.Ready) > 1<<31-1 {
-			return errors.New("a workload's count is wrong")
-		}
-	}
-	return nil
 }
 
 // Lacks reports whether something that needs asks for was not collected.

@@ -112,8 +112,9 @@ func TestNarrow(t *testing.T) {
 
 func TestTheFrozenSampleOpensWhole(t *testing.T) {
 	text := readText(t, "testdata/frozen/v1.yaml")
-	_, body, _ := strings.Cut(text, "\napiVersion")
-	assert.Equal(t, "apiVersion"+body, mustMarshal(t, mustParse(t, text)))
+	_, want, _ := strings.Cut(text, "\napiVersion")
+	_, got, _ := strings.Cut(mustMarshal(t, mustParse(t, text)), "\napiVersion")
+	assert.Equal(t, want+"# end\n", got)
 	assert.Equal(t, mustParse(t, text), mustParse(t, "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n")))
 }
 

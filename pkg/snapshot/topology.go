@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
@@ -90,7 +89,10 @@ func (s *Snapshot) publishTopology(r *recipe.Recipe, m *masker) *Topology {
 		out.SharedClaims = all.SharedClaims
 	}
 	if nvlink && all.Levels != nil {
-		out.Cliques, out.Levels = all.Cliques, map[string]int{}
+		for _, c := range all.Cliques {
+			out.Cliques = append(out.Cliques, Cliques{Count: c.Count, Nodes: c.Nodes})
+		}
+		out.Levels = map[string]int{}
 		for _, label := range slices.Sorted(maps.Keys(all.Levels)) {
 			out.Levels[m.fact(label)] = all.Levels[label] // masked as the Topologies' fields are
 		}
@@ -99,8 +101,10 @@ func (s *Snapshot) publishTopology(r *recipe.Recipe, m *masker) *Topology {
 }
 
 func listsCheck(r *recipe.Recipe, name string) bool {
-	return slices.ContainsFunc(checkname.Phases(), func(phase string) bool {
-		p := r.Validation.Phase(phase)
-		return p != nil && slices.Contains(p.Checks, name)
-	})
+	for _, phase := range r.Validation.Phases() {
+		if slices.Contains(phase.Checks, name) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,25 +1,17 @@
-// Command clidoc writes docs/cli.md from the commands themselves. With -check
-// it only says whether that file is stale. Run it from the top of the checkout.
+// Command clidoc writes what follows from the commands and from the checks'
+// definitions. With -check it only says which of those files are stale. Run it
+// from the top of the checkout.
 package main
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"strings"
-
-	"github.com/spf13/cobra"
-
-	"github.com/aicr-toolkit/aicr/pkg/bomcli"
-	"github.com/aicr-toolkit/aicr/pkg/cli"
 )
 
-const path = "docs/cli.md"
-
 func main() {
-	check := flag.Bool("check", false, "fail if "+path+" is stale, and write nothing")
+	check := flag.Bool("check", false, "fail if a file is stale, and write nothing")
 	flag.Parse()
 	if err := run(*check); err != nil {
 		fmt.Fprintln(os.Stderr, "clidoc:", err)
@@ -28,32 +20,22 @@ func main() {
 }
 
 func run(check bool) error {
-	var index, sections strings.Builder
-	describe(&index, &sections, cli.Command())
-	describe(&index, &sections, bomcli.Command())
-	page := "# Command reference\n\n`make docs` writes this page from the commands' help.\n\n" +
-		"| Command | What it does |\n|---|---|\n" + index.String() + sections.String()
-	if !check {
-		return os.WriteFile(path, []byte(page), 0o644)
+	schema, err := withCheckNames("docs/schemas/overlay.schema.json")
+	if err != nil {
+		return err
 	}
-	stored, err := os.ReadFile(path)
-	if err == nil && string(stored) != page {
-		err = errors.New(path + " is stale; run 'make docs'")
-	}
-	return err
-}
-
-func describe(index, sections *strings.Builder, cmd *cobra.Command) {
-	name := cmd.CommandPath()
-	fmt.Fprintf(index, "| [`%s`](#%s) | %s |\n", name, strings.ReplaceAll(name, " ", "-"), cmd.Short)
-	fmt.Fprintf(sections, "\n## %s\n\n```text\n%s\n\nUsage:\n  %s\n\nExamples:\n%s\n", name, cmp.Or(cmd.Long, cmd.Short), cmd.UseLine(), cmd.Example)
-	if cmd.HasAvailableLocalFlags() {
-		sections.WriteString("\nFlags:\n" + cmd.LocalFlags().FlagUsagesWrapped(110))
-	}
-	sections.WriteString("```\n")
-	for _, sub := range cmd.Commands() {
-		if sub.IsAvailableCommand() {
-			describe(index, sections, sub)
+	var errs []error
+	for path, text := range map[string]string{
+		"docs/cli.md":                           commandReference(),
+		"docs/check-reference.md":               checkReference(),
+		"docs/schemas/overlay.schema.json":      schema,
+		"pkg/internal/vocab/checkname/names.go": checkNames(),
+	} {
+		if !check {
+			errs = append(errs, os.WriteFile(path, []byte(text), 0o644))
+		} else if stored, _ := os.ReadFile(path); string(stored) != text {
+			errs = append(errs, errors.New(path+" is stale; run 'make docs'"))
 		}
 	}
+	return errors.Join(errs...)
 }

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"net/http"
@@ -12,24 +11,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
-)
-
-const (
-	nodePools        = "nodepools.karpenter.sh"
-	autoscalerStatus = "cluster-autoscaler-status"
 )
 
 func deploymentKind() kind { return kind{"apps/v1", "Deployment", "deployments"} }
 
 func scalerKind() kind {
 	return kind{"autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers"}
-}
-
-// scalingMetric is an external metric that is above zero even on an idle GPU.
-func scalingMetric(r *recipe.Recipe) string {
-	return cmp.Or(setting(r, "pod-autoscaling", "pod-autoscaling.metric"), "dcgm_gpu_power_usage")
 }
 
 // podScaling moves an autoscaler's target below the metric, then above it.
@@ -43,12 +32,12 @@ func (t *trial) podScaling(ctx context.Context) error {
 		return err
 	}
 	var values struct{ Items []struct{} }
-	err := t.api.get(ctx, t.path(kind{"external.metrics.k8s.io/v1beta1", "", url.PathEscape(scalingMetric(t.Recipe))}), &values)
+	err := t.api.get(ctx, t.path(kind{"external.metrics.k8s.io/v1beta1", "", url.PathEscape(probing.ScalingMetric(t.Recipe))}), &values)
 	seen.MetricHasData = len(values.Items) > 0
 	if !seen.MetricHasData {
 		return unlessDown(err)
 	}
-	t.notef("scaling a Deployment up and down on %s", scalingMetric(t.Recipe))
+	t.notef("scaling a Deployment up and down on %s", probing.ScalingMetric(t.Recipe))
 	if err := t.deploy(ctx); err != nil {
 		return err
 	}
@@ -86,7 +75,7 @@ func (t *trial) scaler(target string) object {
 		"minReplicas":    1, "maxReplicas": 2,
 		"behavior": object{"scaleDown": object{"stabilizationWindowSeconds": 0}},
 		"metrics": []object{{"type": "External", "external": object{
-			"metric": object{"name": scalingMetric(t.Recipe)}, "target": object{"type": "Value", "value": target},
+			"metric": object{"name": probing.ScalingMetric(t.Recipe)}, "target": object{"type": "Value", "value": target},
 		}}},
 	}
 }
@@ -140,13 +129,13 @@ func (t *trial) nodeScaling(ctx context.Context) (err error) {
 
 // autoscaler knows the Cluster Autoscaler by its status, since managed services run it out of sight.
 func (t *trial) autoscaler(ctx context.Context) (string, error) {
-	if versions := t.Live.APIs[nodePools]; len(versions) > 0 {
+	if versions := t.Live.APIs[probing.NodePools]; len(versions) > 0 {
 		var pools metav1.PartialObjectMetadataList
 		if err := t.api.get(ctx, "/apis/karpenter.sh/"+versions[0]+"/nodepools?limit=1", &pools); err != nil || len(pools.Items) > 0 {
 			return "karpenter", err
 		}
 	}
-	if err := t.api.send(ctx, http.MethodGet, namespaces+"/kube-system/configmaps/"+autoscalerStatus, nil); err != nil {
+	if err := t.api.send(ctx, http.MethodGet, namespaces+"/kube-system/configmaps/"+probing.AutoscalerStatus, nil); err != nil {
 		return "", unlessMissing(err)
 	}
 	return "cluster-autoscaler", nil

@@ -7,6 +7,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 )
 
 // A Leftover is the namespace of a run.
@@ -62,6 +64,6 @@ func Leftovers(ctx context.Context, config *rest.Config) ([]Leftover, error) {
 
 func (a *api) lastBeat(ctx context.Context, namespace string) (string, error) {
 	var lease metav1.PartialObjectMetadata
-	err := a.get(ctx, leaseKind().in(namespace)+"/"+heartbeatName, &lease)
+	err := a.get(ctx, leaseKind().in(namespace)+"/"+probing.Heartbeat, &lease)
 	return lease.ResourceVersion, unlessMissing(err)
 }

@@ -8,14 +8,12 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 const (
-	draDriver      = "nvidia-dra-driver-gpu"
 	resourceClaims = "resourceclaims.resource.k8s.io"
 	// gpuClass names both the DRA driver's DeviceClass for GPUs and the driver itself.
 	gpuClass    = "gpu.nvidia.com"
@@ -28,7 +26,7 @@ var countLine = regexp.MustCompile(`(?m)^GPU device files: (\d{1,4})\s*$`)
 func (t *trial) claimKind() (kind, bool) {
 	for _, version := range []string{"v1", "v1beta2", "v1beta1"} {
 		if slices.Contains(t.Live.APIs[resourceClaims], version) {
-			return kind{"resource.k8s.io/" + version, "ResourceClaim", "resourceclaims"}, t.Recipe.Component(draDriver) != nil
+			return kind{"resource.k8s.io/" + version, "ResourceClaim", "resourceclaims"}, t.Recipe.Component(probing.DRADriver) != nil
 		}
 	}
 	return kind{}, false
@@ -50,22 +48,12 @@ func useClaim(pod *corev1.Pod, claim corev1.PodResourceClaim) {
 	resources.Claims = append(resources.Claims, corev1.ResourceClaim{Name: claim.Name})
 }
 
-// offersGPUs is false for a recipe that has the DRA driver only for its ComputeDomains.
-func offersGPUs(r *recipe.Recipe) bool {
-	c := r.Component(draDriver)
-	if c == nil {
-		return false
-	}
-	on, set, _ := unstructured.NestedBool(c.Values, "resources", "gpus", "enabled")
-	return on || !set
-}
-
 func (t *trial) dra(ctx context.Context) error {
 	k, offered := t.claimKind()
 	if !offered {
 		return nil
 	}
-	seen, driver := snapshot.DRAClaim{Channel: !offersGPUs(t.Recipe)}, gpuClass
+	seen, driver := snapshot.DRAClaim{Channel: !probing.OffersGPUs(t.Recipe)}, gpuClass
 	if seen.Channel {
 		driver = "compute-domain.nvidia.com"
 	}
@@ -148,7 +136,7 @@ func (t *trial) claimChannel(pod *corev1.Pod) {
 func (t *trial) isolation(ctx context.Context) error {
 	k, claimable := t.claimKind()
 	want := allocatable
-	if claimable && offersGPUs(t.Recipe) {
+	if claimable && probing.OffersGPUs(t.Recipe) {
 		want = idle
 	}
 	nodes, err := t.few(want)

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -116,7 +117,7 @@ func TestANamespaceThatWillNotGoIsReported(t *testing.T) {
 func TestAutoscalers(t *testing.T) {
 	const check = "cluster-autoscaling"
 	pending, created := onePod(check, "gpu", `"spec": {}`), reply{"POST ", "201 {}"}
-	status, pools := reply{"GET " + autoscalerStatus, "200 {}"}, reply{"GET /v1/nodepools", `200 {"items": [{}]}`}
+	status, pools := reply{"GET " + probing.AutoscalerStatus, "200 {}"}, reply{"GET /v1/nodepools", `200 {"items": [{}]}`}
 	events := func(items string) reply { return reply{"GET /events", `200 {"items": [` + items + `]}`} }
 	for want, answers := range map[snapshot.NodeScaling][]reply{
 		{}: nil,
@@ -126,7 +127,7 @@ func TestAutoscalers(t *testing.T) {
 		{Autoscaler: "karpenter"}:                          {pools, events(`{"reason": "FailedScheduling"}`)},
 	} {
 		live := clusterOf(nil)
-		live.APIs = map[string][]string{nodePools: {"v1"}}
+		live.APIs = map[string][]string{probing.NodePools: {"v1"}}
 		seen, _, err := (&faulty{answers: append(answers, pending, created, reply{"GET /nodepools", "200 {}"})}).try(t, check, live)
 		require.NoError(t, err)
 		assert.Empty(t, seen.Attempts[check].Obstacle)

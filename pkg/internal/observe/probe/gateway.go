@@ -14,13 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/kube"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 const (
 	gatewayComponent = "agentgateway"
-	gatewayName      = "inference-gateway"
-	gatewayService   = gatewayName + ":80"
 	backendPort      = 8080
 )
 
@@ -35,7 +34,7 @@ func (t *trial) gateway(ctx context.Context) error {
 	t.notef("sending a request through the gateway")
 	path, token := "/"+t.namespace.name, rand.Text()
 	err := t.create(ctx, routeKind(), routeKind().object(t.check, object{
-		"parentRefs": []object{{"name": gatewayName, "namespace": c.Namespace}},
+		"parentRefs": []object{{"name": probing.Gateway, "namespace": c.Namespace}},
 		"rules": []object{{
 			"matches":     []object{{"path": object{"type": "Exact", "value": path}}},
 			"backendRefs": []object{{"name": t.check, "port": backendPort}},
@@ -57,7 +56,7 @@ func (t *trial) gateway(ctx context.Context) error {
 				return false, err
 			}
 		}
-		page, err := t.api.Once(ctx, kube.Request{Method: http.MethodGet, URI: proxy(c.Namespace, gatewayService) + path})
+		page, err := t.api.Once(ctx, kube.Request{Method: http.MethodGet, URI: proxy(c.Namespace, probing.GatewayService) + path})
 		seen.Answered = strings.Contains(string(page.Body), token)
 		if ctx.Err() == nil {
 			last = err

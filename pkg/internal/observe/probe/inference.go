@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/inference"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -25,7 +26,7 @@ const (
 
 // count reads a setting that is a whole number above zero.
 func count(r *recipe.Recipe, check, name string, usual int) (int, error) {
-	text := cmp.Or(setting(r, check, name), strconv.Itoa(usual))
+	text := cmp.Or(probing.Setting(r, check, name), strconv.Itoa(usual))
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 1 || n > inference.MaxConcurrency {
 		return 0, fmt.Errorf("the recipe's %s is %q; make it a whole number from 1 to %d", name, text, inference.MaxConcurrency)
@@ -71,7 +72,7 @@ func (t *trial) servingEndpoint(ctx context.Context) (inference.Endpoint, string
 	if err != nil {
 		return inference.Endpoint{}, "", err
 	}
-	want, err := setting(t.Recipe, InferenceCheck, "inference-model"), blocked(snapshot.ObstacleNoEndpoint, "")
+	want, err := probing.Setting(t.Recipe, InferenceCheck, "inference-model"), blocked(snapshot.ObstacleNoEndpoint, "")
 	for _, e := range endpoints {
 		models, failure := e.Models(ctx)
 		switch {

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/kube"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -19,8 +20,6 @@ const (
 	monitoring  = "kube-prometheus-stack"
 	adapter     = "prometheus-adapter"
 	// Operators give these Services their names, whatever the Helm release is called.
-	exporterService   = "nvidia-dcgm-exporter:9400"
-	prometheusService = "prometheus-operated:9090"
 )
 
 // gpuMetrics are utilisation (the second stands in for the first under MIG), memory, temperature and power.
@@ -46,7 +45,7 @@ func (t *trial) exporter(ctx context.Context) error {
 	if c == nil {
 		return nil
 	}
-	page, err := t.api.read(ctx, proxy(c.Namespace, exporterService)+"/metrics")
+	page, err := t.api.read(ctx, proxy(c.Namespace, probing.ExporterService)+"/metrics")
 	if err == nil {
 		t.record(func(seen *snapshot.Probes) { seen.Exporter = countSeries(string(page)) })
 	}
@@ -78,7 +77,7 @@ func (t *trial) prometheus(ctx context.Context) error {
 		}
 	}
 	query := `count by (__name__) ({__name__=~"` + strings.Join(gpuMetrics(), "|") + `"})`
-	if err := t.api.get(ctx, proxy(c.Namespace, prometheusService)+"/api/v1/query?query="+url.QueryEscape(query), &answer); err != nil {
+	if err := t.api.get(ctx, proxy(c.Namespace, probing.PrometheusService)+"/api/v1/query?query="+url.QueryEscape(query), &answer); err != nil {
 		return reached(err)
 	}
 	counts := map[string]int{}

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/kube"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 )
 
 const (
@@ -24,7 +25,6 @@ const (
 	namespaces = "/api/v1/namespaces"
 
 	pullSecretName = "pull"
-	heartbeatName  = "run"
 	heartbeat      = time.Second
 	setupLimit     = 30 * time.Second
 	removalLimit   = 2 * time.Minute
@@ -73,7 +73,7 @@ func (n *namespace) create(ctx context.Context) error {
 		return err
 	}
 	n.run.Notef("Probing in namespace %s.", n.name)
-	if err := api.send(ctx, http.MethodPost, leaseKind().in(n.name), leaseKind().object(heartbeatName, renewal())); err != nil {
+	if err := api.send(ctx, http.MethodPost, leaseKind().in(n.name), leaseKind().object(probing.Heartbeat, renewal())); err != nil {
 		return err
 	}
 	beating, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -94,7 +94,7 @@ func renewal() object { return object{"renewTime": metav1.NowMicro()} }
 // beat shows 'aicr cleanup' that the run is alive. A beat that is lost is made up for by the next.
 func (n *namespace) beat(ctx context.Context) {
 	for sleep(ctx, heartbeat) == nil {
-		_ = n.run.api.send(ctx, http.MethodPatch, leaseKind().in(n.name)+"/"+heartbeatName, object{"spec": renewal()})
+		_ = n.run.api.send(ctx, http.MethodPatch, leaseKind().in(n.name)+"/"+probing.Heartbeat, object{"spec": renewal()})
 	}
 }
 

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/check"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -31,32 +31,33 @@ const (
 )
 
 type probe struct {
-	lane  lane
-	limit time.Duration
-	run   func(*trial, context.Context) error
-	// rights are what it needs beyond reading the cluster.
-	rights func(*recipe.Recipe) []rbacv1.PolicyRule
+	lane lane
+	run  func(*trial, context.Context) error
 }
 
+// probes are by the name that a check's definition gives.
 func probes() map[string]probe {
-	allReduce := probe{lastAndAlone, 30 * time.Minute, (*trial).allReduce, allReduceRights}
 	return map[string]probe{
-		"check-nvidia-smi":          {needsGPUs, 10 * time.Minute, (*trial).nvidiaSMI, gpuPodRights},
-		"dra-support":               {needsGPUs, 5 * time.Minute, (*trial).dra, draRights},
-		"secure-accelerator-access": {needsGPUs, 5 * time.Minute, (*trial).isolation, isolationRights},
-		"accelerator-metrics":       {anyTime, time.Minute, (*trial).exporter, exporterRights},
-		"ai-service-metrics":        {anyTime, time.Minute, (*trial).prometheus, prometheusRights},
-		"pod-autoscaling":           {anyTime, 5 * time.Minute, (*trial).podScaling, podScalingRights},
-		"cluster-autoscaling":       {anyTime, 15 * time.Minute, (*trial).nodeScaling, nodeScalingRights},
-		"robust-controller":         {anyTime, 2 * time.Minute, (*trial).controllers, controllerRights},
-		"inference-gateway":         {anyTime, 3 * time.Minute, (*trial).gateway, gatewayRights},
-		"gang-scheduling":           {anyTime, 5 * time.Minute, (*trial).gangs, gangRights},
-		"topology-placement":        {anyTime, 5 * time.Minute, (*trial).placement, placementRights},
-		"nccl-all-reduce-bw":        allReduce,
-		"nccl-all-reduce-bw-net":    allReduce,
-		"nccl-all-reduce-bw-nvls":   allReduce,
-		InferenceCheck:              {lastAndAlone, 30 * time.Minute, (*trial).inference, inferenceRights},
+		"nvidia-smi":   {needsGPUs, (*trial).nvidiaSMI},
+		"dra":          {needsGPUs, (*trial).dra},
+		"isolation":    {needsGPUs, (*trial).isolation},
+		"exporter":     {anyTime, (*trial).exporter},
+		"prometheus":   {anyTime, (*trial).prometheus},
+		"pod-scaling":  {anyTime, (*trial).podScaling},
+		"node-scaling": {anyTime, (*trial).nodeScaling},
+		"controllers":  {anyTime, (*trial).controllers},
+		"gateway":      {anyTime, (*trial).gateway},
+		"gangs":        {anyTime, (*trial).gangs},
+		"placement":    {anyTime, (*trial).placement},
+		"all-reduce":   {lastAndAlone, (*trial).allReduce},
+		"inference":    {lastAndAlone, (*trial).inference},
 	}
+}
+
+// definedFor returns what the definition of a probe's check says of the probe.
+func definedFor(name string) *check.Probe {
+	d, _ := check.Lookup(name)
+	return d.Probe
 }
 
 // Options say what to probe, and how.
@@ -124,13 +125,13 @@ func Run(ctx context.Context, o Options, seen *snapshot.Probes) error {
 		}
 	}
 	r.namespace = newNamespace(r)
-	probing, stop := context.WithCancel(ctx)
+	working, stop := context.WithCancel(ctx)
 	defer stop()
 
 	var all sync.WaitGroup
 	inTurn := func(checks ...string) {
 		for _, check := range checks {
-			r.try(probing, check, stop)
+			r.try(working, check, stop)
 		}
 	}
 	for _, check := range r.in(anyTime) {
@@ -149,21 +150,21 @@ func Run(ctx context.Context, o Options, seen *snapshot.Probes) error {
 
 func (r *run) in(l lane) []string {
 	all := probes()
-	return slices.DeleteFunc(slices.Clone(r.Checks), func(check string) bool { return all[check].lane != l })
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(check string) bool { return all[definedFor(check).Name].lane != l })
 }
 
 func (r *run) try(ctx context.Context, check string, stop func()) {
 	if ctx.Err() != nil {
 		return
 	}
-	p, phase, start := probes()[check], phaseOf(r.Recipe, check), time.Now()
+	defined, phase, start := definedFor(check), probing.PhaseOf(r.Recipe, check), time.Now()
 	ofPhase, _ := time.ParseDuration(phase.Timeout)
-	limit := cmp.Or(r.Timeout, ofPhase, p.limit)
+	limit := cmp.Or(r.Timeout, ofPhase, defined.Deadline)
 	t := &trial{run: r, check: check, selection: *cmp.Or(phase.NodeSelection, &recipe.NodeSelection{})}
 
 	limited, cancel := context.WithTimeoutCause(ctx, limit, blocked(snapshot.ObstacleDeadline, "it had %s", limit))
 	defer cancel()
-	if err := p.run(t, limited); err != nil {
+	if err := probes()[defined.Name].run(t, limited); err != nil {
 		t.attempt.Obstacle, t.attempt.Detail = obstacleOf(err), err.Error()
 	}
 	if ctx.Err() != nil {
@@ -195,25 +196,6 @@ func put[V any](m *map[string]V, key string, value V) {
 		*m = map[string]V{}
 	}
 	(*m)[key] = value
-}
-
-func phaseOf(r *recipe.Recipe, check string) *recipe.Phase {
-	for _, name := range checkname.Phases() {
-		if p := r.Validation.Phase(name); p != nil && slices.Contains(p.Checks, check) {
-			return p
-		}
-	}
-	return &recipe.Phase{}
-}
-
-// setting returns the value of a constraint in a check's phase, or "".
-func setting(r *recipe.Recipe, check, name string) string {
-	for _, c := range phaseOf(r, check).Constraints {
-		if c.Name == name {
-			return c.Value
-		}
-	}
-	return ""
 }
 
 // blockedError ends a probe for a known cause.

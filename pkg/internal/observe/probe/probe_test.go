@@ -3,6 +3,7 @@ package probe
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,17 +15,21 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/check"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 	"github.com/aicr-toolkit/aicr/recipes"
 )
 
-func TestEveryListedProbeIsDefined(t *testing.T) {
-	for _, c := range checkname.All() {
-		_, defined := probes()[c.Name]
-		assert.Equal(t, c.Probe, defined, c.Name)
+func TestTheProbesAreThoseThatChecksName(t *testing.T) {
+	named := map[string]bool{}
+	for _, d := range check.Definitions() {
+		if d.Probe != nil {
+			named[d.Probe.Name] = true
+		}
 	}
+	assert.Equal(t, slices.Sorted(maps.Keys(named)), slices.Sorted(maps.Keys(probes())))
 }
 
 // clusterOf has a GPU node for each change, named by its index.
@@ -143,7 +148,7 @@ func TestEveryNCCLCheckOfTheCatalogHasItsJob(t *testing.T) {
 		r, err := catalog.Recipe(leaf.Name)
 		require.NoError(t, err)
 		for _, check := range []string{AllReduceCheck, AllReduceCheck + "-net", AllReduceCheck + "-nvls"} {
-			if slices.Contains(phaseOf(r, check).Checks, check) {
+			if slices.Contains(probing.PhaseOf(r, check).Checks, check) {
 				template, err := LoadTemplate(fstest.MapFS{}, r, check, "")
 				require.NoError(t, err, leaf.Name)
 				assert.Equal(t, usualTemplate(r, check), template.name, leaf.Name)

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
+	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -30,7 +31,7 @@ func NewRole(readOnly bool) *Role {
 		r.name = "aicr-read-only"
 	}
 	for _, resource := range []string{"nodes", "namespaces", "pods", "daemonsets.apps", "deployments.apps", "statefulsets.apps"} {
-		r.rules[""] = append(r.rules[""], allow(resource, "list")...)
+		r.allow("", check.Right{Type: resource, Verbs: []string{"list"}})
 	}
 	return r
 }
@@ -38,15 +39,23 @@ func NewRole(readOnly bool) *Role {
 // Read adds the lists that checks need. One of a single namespace, such as of its ConfigMaps, is granted only there.
 func (r *Role) Read(needs snapshot.Needs) {
 	for _, need := range needs.Objects {
-		r.rules[need.Namespace] = append(r.rules[need.Namespace], allow(need.Type, "list")...)
+		r.allow(need.Namespace, check.Right{Type: need.Type, Verbs: []string{"list"}})
 	}
 }
 
 // Probe adds what the probes of those checks need.
 func (r *Role) Probe(of *recipe.Recipe, checks []string) {
-	for _, check := range checks {
-		r.rules[""] = append(r.rules[""], probes()[check].rights(of)...)
+	for _, name := range checks {
+		for _, right := range definedFor(name).Rights(of) {
+			r.allow("", right)
+		}
 	}
+}
+
+func (r *Role) allow(namespace string, right check.Right) {
+	plural, group, _ := strings.Cut(right.Type, ".")
+	r.rules[namespace] = append(r.rules[namespace],
+		rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{plural}, Verbs: right.Verbs, ResourceNames: right.Names})
 }
 
 // DropNamespaced leaves only the ClusterRole, and returns the namespaces that had a Role.

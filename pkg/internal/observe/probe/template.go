@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/recipes"
 )
@@ -51,7 +52,7 @@ func LoadTemplate(catalog fs.FS, r *recipe.Recipe, check, file string) (*Templat
 	if file != "" {
 		data, err = yamldoc.ReadFile(file, yamldoc.MaxSize)
 	} else {
-		t.name = cmp.Or(setting(r, check, check+".template"), usualTemplate(r, check))
+		t.name = cmp.Or(probing.Setting(r, check, check+".template"), usualTemplate(r, check))
 		file = templateDir + t.name + ".yaml"
 		data, err = readCatalog(catalog, file)
 		if err != nil {
