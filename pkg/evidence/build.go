@@ -12,7 +12,6 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/jsondoc"
-	"github.com/aicr-toolkit/aicr/pkg/internal/publish/ctrf"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -50,7 +49,8 @@ func Build(run Run) (*Bundle, error) {
 		return nil, err
 	}
 	p := Predicate{
-		SchemaVersion: schemaVersion,
+		SchemaVersion: slices.Max(manifestVersions()),
+		Revisions:     latestRevisions(),
 		AttestedAt:    cmp.Or(run.Time, time.Now()).UTC().Truncate(time.Second),
 		AicrVersion:   buildinfo.Version(),
 		Method:        Method{Live: run.Live, Selection: run.Selection},
@@ -65,7 +65,7 @@ func Build(run Run) (*Bundle, error) {
 	var errs [2]error
 	files[recipeFile] = recipeText
 	files[snapshotFile], errs[0] = published.Marshal()
-	files[bomFile], errs[1] = bom.New(run.Recipe, published).CycloneDX()
+	files[bomFile], errs[1] = bomWriters[len(bomWriters)-1](run.Recipe, published)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func resultFiles(results check.Report, p Predicate) (oci.Files, error) {
 		}
 		phase := slices.DeleteFunc(slices.Clone(results.Checks), func(other check.Result) bool { return other.Phase != c.Phase })
 		var err error
-		if files[path], err = ctrf.Marshal(phase, p.AttestedAt, p.AicrVersion); err != nil {
+		if files[path], err = ctrfWriters[p.Revisions.ctrf().revision-1](phase, p.AttestedAt, p.AicrVersion); err != nil {
 			return nil, err
 		}
 	}

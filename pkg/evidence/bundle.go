@@ -2,9 +2,7 @@ package evidence
 
 import (
 	"bytes"
-	"encoding/json"
-	"maps"
-	"slices"
+	"fmt"
 	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
@@ -22,7 +20,11 @@ const (
 )
 
 const (
-	artifactType = "application/vnd.aicr.recipe-evidence.v1"
+	// A later format keeps these two, with one number after both.
+	artifactTypePrefix  = "application/vnd.aicr.recipe-evidence.v"
+	predicateTypePrefix = "urn:aicr:recipe-evidence:v"
+
+	artifactType = artifactTypePrefix + "1"
 	layerType    = "application/vnd.oci.image.layer.v1.tar"
 )
 
@@ -32,10 +34,14 @@ func ctrfFile(phase string) string { return "ctrf/" + phase + ".json" }
 // were found for it. Nothing in it is believed until a [Verifier] has passed it.
 type Bundle struct {
 	files         oci.Files
-	artifact      *oci.Artifact // nil for a folder of NVIDIA/aicr, whose digest cannot be derived
+	artifact      *oci.Artifact // nil for a folder whose digest cannot be derived, as one of NVIDIA/aicr
 	predicateType string
 	predicate     Predicate
 	signed        []byte // the predicate, as a signature must have it
+
+	// unknown is what a later release put in it. If it is opaque, that leaves nothing to replay.
+	unknown []string
+	opaque  bool
 
 	signatures []*signature
 	unread     []error // signatures that are there, or may be, and could not be had
@@ -54,9 +60,6 @@ func fromFiles(files oci.Files) (*Bundle, error) {
 	if err := b.readManifest(); err != nil {
 		return nil, err
 	}
-	if err := checkInventory(files, b.predicate.Files, manifestFile); err != nil {
-		return nil, err
-	}
 	layer, err := files.Tar()
 	if err != nil {
 		return nil, invalidf("its files cannot be archived: %v", err)
@@ -65,63 +68,13 @@ func fromFiles(files oci.Files) (*Bundle, error) {
 	return b, err
 }
 
-func (b *Bundle) readManifest() error {
-	if err := decodeFile(b.files, manifestFile, &b.predicate); err != nil {
-		return err
-	}
-	if v := b.predicate.SchemaVersion; v != schemaVersion {
-		return invalidf("%s has schemaVersion %q, and this aicr reads %s: if a newer aicr made it, upgrade", manifestFile, v, schemaVersion)
-	}
-	// A field that we would not read could tell another reader another story.
-	if again, err := json.Marshal(b.predicate); err != nil || !sameJSON(again, b.signed) {
-		return invalidf("%s has fields that its schema does not, or lacks some", manifestFile)
-	}
-	return checkRecipeName(b.predicate.Recipe.Name)
-}
-
-func checkRecipeName(name string) error {
-	if len(name) > 200 || !recipeName.MatchString(name) {
-		return invalidf("%q is no recipe's name", name)
-	}
-	return nil
-}
-
-func decodeFile[T any](files oci.Files, path string, v *T) error {
-	data, ok := files[path]
-	if !ok {
-		return invalidf("%s is missing", path)
-	}
-	if len(data) > maxDocumentBytes {
-		return invalidf("%s is larger than the 1 MiB allowed", path)
-	}
-	if err := json.Unmarshal(data, v); err != nil {
-		return invalidf("%s cannot be read: %v", path, err)
-	}
-	return nil
-}
-
-// checkInventory holds the files to the list: all there, unchanged, and no others.
-func checkInventory(files oci.Files, listed []File, unlisted ...string) error {
-	seen := map[string]bool{}
-	for _, f := range listed {
-		data, ok := files[f.Path]
-		switch {
-		case seen[f.Path]:
-			return invalidf("%s lists %s twice", manifestFile, f.Path)
-		case !ok:
-			return invalidf("%s is missing", f.Path)
-		case len(data) == f.Size && oci.Hex(oci.Digest(data)) == oci.Hex(f.SHA256):
-			seen[f.Path] = true
-		case oci.Hex(oci.Digest(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))) == oci.Hex(f.SHA256):
-			return invalidf("%s was changed: its line ends became CRLF; copy bundles as binary, or as the archive of \"aicr evidence save\"", f.Path)
-		default:
-			return invalidf("%s was changed: it does not have the digest and size that %s lists", f.Path, manifestFile)
-		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		if !seen[path] && !slices.Contains(unlisted, path) {
-			return invalidf("%s is a stray file: %s does not list it", path, manifestFile)
-		}
+// checkOurs refuses to vouch for, or to rewrite, what this release cannot read whole.
+func (b *Bundle) checkOurs() error {
+	switch {
+	case b.byNVIDIA():
+		return errNVIDIA
+	case len(b.unknown) > 0:
+		return fmt.Errorf("the bundle was made by a newer aicr, and this one does not know %s: upgrade", list(b.unknown))
 	}
 	return nil
 }
@@ -162,7 +115,7 @@ func (b *Bundle) Pointer() *Pointer {
 	if b.home.Repository != "" {
 		entry.Bundle.OCI = oci.Reference{Repository: b.home.Repository, Tag: b.home.Tag}.String()
 	}
-	pointer := &Pointer{SchemaVersion: schemaVersion, Recipe: p.Recipe.Name, Attestations: []Attestation{entry}}
+	pointer := &Pointer{SchemaVersion: pointerVersion, Recipe: p.Recipe.Name, Attestations: []Attestation{entry}}
 	for _, s := range b.signatures {
 		entry.Signer, entry.Signature = s.named(), s.pushedAs
 		_ = pointer.Merge(&Pointer{Recipe: p.Recipe.Name, Attestations: []Attestation{entry}}) // the recipe is the same

@@ -51,7 +51,7 @@ func ExampleBuild() {
 func ExampleVerifier_Verify() {
 	verifier := evidence.Verifier{
 		Policy: load("testdata/frozen/policy.yaml", evidence.ParsePolicy),
-		Recipe: load("testdata/recipe.yaml", recipe.Parse),
+		Recipe: load("testdata/frozen/summary-bundle/recipe.yaml", recipe.Parse),
 		Now:    time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC),
 	}
 	result, err := verifier.Verify(context.Background(), "testdata/frozen/evidence.tar")

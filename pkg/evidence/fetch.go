@@ -78,7 +78,8 @@ func fetchBundle(ctx context.Context, source oci.Source, digest string) (*Bundle
 	if err != nil {
 		return nil, err
 	}
-	if len(m.Layers) != 1 || m.ArtifactType != artifactType && m.ArtifactType != nvidiaArtifactType {
+	format, ours := strings.CutPrefix(m.ArtifactType, artifactTypePrefix)
+	if len(m.Layers) != 1 || !ours && m.ArtifactType != nvidiaArtifactType {
 		return nil, invalidf("%s is not an evidence bundle: its artifact type is %q, and it has %d layers", digest, m.ArtifactType, len(m.Layers))
 	}
 	if m.Layers[0].Size > maxBundleBytes+1<<20 { // with room for the archive's headers
@@ -99,10 +100,14 @@ func fetchBundle(ctx context.Context, source oci.Source, digest string) (*Bundle
 		return nil, fmt.Errorf("the bundle's layer: %w", err)
 	}
 	b, err := fromFiles(files)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case b.byNVIDIA():
+	}
+	if ours && m.ArtifactType != artifactType && !b.byNVIDIA() {
+		b.noteLaterType(predicateTypePrefix + format)
+	}
+	switch {
+	case b.byNVIDIA() || len(b.unknown) > 0:
 		b.artifact = &oci.Artifact{Manifest: m, Layer: layer}
 	case b.Digest() != digest:
 		// Any other packing could hide data, or unpack differently elsewhere.
@@ -169,7 +174,7 @@ func fetchReferrer(ctx context.Context, source oci.Source, digest string) ([]byt
 	}
 	// An attached SBOM is large, and says what it is.
 	kind := m.Annotations[annotationPredicate]
-	if !slices.Contains([]string{"", PredicateType, cosignAnyPredicate}, kind) && !isNVIDIA(kind) {
+	if !slices.Contains([]string{"", PredicateType, cosignAnyPredicate}, kind) && !isNVIDIA(kind) && !isLaterType(kind) {
 		return nil, nil
 	}
 	if m.Layers[0].Size > maxSignatureBytes {

@@ -47,12 +47,26 @@ func readFolder(dir string) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !b.byNVIDIA() {
-		if want, err := jsondoc.Indented(b.statement()); err != nil || !bytes.Equal(written, want) {
-			return nil, invalidf("%s is missing or does not match %s: one of them was changed", statementFile, manifestFile)
-		}
+	if !b.byNVIDIA() && !b.isStatedBy(written) {
+		return nil, invalidf("%s is missing or does not match %s: one of them was changed", statementFile, manifestFile)
 	}
 	return b, b.readSignatures(signatures)
+}
+
+// isStatedBy checks a folder's statement, which only a later release may have written otherwise than we would.
+func (b *Bundle) isStatedBy(written []byte) bool {
+	s, err := parseStatement(written)
+	if err == nil && isLaterType(s.PredicateType) {
+		b.noteLaterType(s.PredicateType)
+		if !s.names(b.Digest()) {
+			b.artifact = nil // it is packed otherwise, and the manifest binds the files all the same
+		}
+	}
+	if len(b.unknown) > 0 {
+		return err == nil && b.covers(s) == nil
+	}
+	want, err := jsondoc.Indented(b.statement())
+	return err == nil && bytes.Equal(written, want)
 }
 
 // readSignatures takes one Sigstore bundle a line, or a single indented one.
@@ -110,8 +124,8 @@ func replaceable(dir string) error {
 // Write puts the bundle in dir/summary-bundle, whole or not at all, in place of
 // any that is there.
 func (b *Bundle) Write(dir string) error {
-	if b.byNVIDIA() {
-		return errNVIDIA
+	if err := b.checkOurs(); err != nil {
+		return err
 	}
 	files := maps.Clone(b.files)
 	var err error

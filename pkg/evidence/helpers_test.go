@@ -136,6 +136,10 @@ func expect(t testing.TB, want Outcome, reason string, r *Result) *Result {
 
 // forge is what a dishonest signer can do: edit anything, then redo every digest.
 func forge(b *Bundle, edit func(oci.Files, *Predicate)) *Bundle {
+	return must(fromFiles(forgedFiles(b, edit)))
+}
+
+func forgedFiles(b *Bundle, edit func(oci.Files, *Predicate)) oci.Files {
 	files := maps.Clone(b.files)
 	var p Predicate
 	if err := json.Unmarshal(files[manifestFile], &p); err != nil {
@@ -145,7 +149,7 @@ func forge(b *Bundle, edit func(oci.Files, *Predicate)) *Bundle {
 	p.Snapshot.Digest = oci.Digest(files[snapshotFile])
 	p.Files = Predicate{}.derive(&recipe.Recipe{}, &snapshot.Snapshot{}, check.Report{}, files).Files
 	files[manifestFile] = must(jsondoc.Indented(p))
-	return must(fromFiles(files))
+	return files
 }
 
 func replaceIn(files oci.Files, path, old, with string) {

@@ -32,7 +32,7 @@ func isNVIDIA(predicateType string) bool {
 	return slices.Contains([]string{nvidiaV0, nvidiaV1, nvidiaV2, nvidiaV3}, predicateType)
 }
 
-func (b *Bundle) byNVIDIA() bool { return b.predicateType != PredicateType }
+func (b *Bundle) byNVIDIA() bool { return isNVIDIA(b.predicateType) }
 
 type dimension[T any] struct {
 	Value   T
@@ -126,13 +126,13 @@ func hasDigest(files oci.Files, path, digest string) bool {
 // counts an unknown one as matched; we do not.
 func (p *Predicate) mismatches() []string {
 	var found []string
-	for _, c := range [][3]string{
+	for _, c := range []struct{ name, want, seen string }{
 		{"service", p.Criteria.Service, p.Fingerprint.Service},
 		{"accelerator", p.Criteria.Accelerator, p.Fingerprint.Accelerator},
 		{"os", p.Criteria.OS, p.Fingerprint.OS},
 	} {
-		if want, seen := c[1], c[2]; stated(want) && !strings.EqualFold(want, seen) {
-			found = append(found, fmt.Sprintf("%s is %s, not %s", c[0], cmp.Or(seen, "unknown"), want))
+		if stated(c.want) && !strings.EqualFold(c.want, c.seen) {
+			found = append(found, fmt.Sprintf("%s is %s, not %s", c.name, cmp.Or(c.seen, "unknown"), c.want))
 		}
 	}
 	return found
@@ -168,7 +168,7 @@ func (p *Predicate) addNVIDIAChecks(files oci.Files, phases map[string]nvidiaPha
 			}
 		}
 	}
-	if p.Verdict = check.VerdictOf(p.claimedResults()); p.Verdict == check.VerdictPassed && len(p.Checks) == 1 {
+	if p.Verdict = p.judgedAt().Verdict(p.claimedResults()); p.Verdict == check.VerdictPassed && len(p.Checks) == 1 {
 		p.Verdict = check.VerdictIncomplete
 	}
 	return nil
@@ -204,16 +204,11 @@ func (summary nvidiaPhase) read(files oci.Files, phase string) ([]CheckClaim, er
 func (p *Predicate) claimedResults() []check.Result {
 	var results []check.Result
 	for _, c := range p.Checks {
-		result := check.Result{Name: c.Name, Phase: c.Phase, Status: c.Status, Severity: c.Severity, Revision: c.Revision, Reason: "as claimed"}
+		result := c.result("as claimed")
 		if c.Name == check.CriteriaMatch && c.Status == check.Failed {
 			result.Reason = cmp.Or(strings.Join(p.mismatches(), "; "), "the bundle says so itself")
 		}
 		results = append(results, result)
 	}
 	return results
-}
-
-func (b *Bundle) nvidiaContents() *Contents {
-	p := b.predicate
-	return &Contents{Report: check.Report{Verdict: p.Verdict, Recipe: p.Recipe, Checks: p.claimedResults()}, Unreplayed: p.Checks}
 }

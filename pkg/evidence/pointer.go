@@ -12,8 +12,8 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
-// schemaVersion is that of pointers, policies and predicates alike, so far.
-const schemaVersion = "1.0.0"
+// pointerVersion is that of pointers and of policies.
+const pointerVersion = "1.0.0"
 
 var (
 	readableVersion = regexp.MustCompile(`^1\.0(\.\d+)?$`)
@@ -179,7 +179,10 @@ func (p *Pointer) targets(beside string) []target {
 func (t target) contradiction(b *Bundle) error {
 	p := b.predicate
 	for _, a := range t.entries {
-		for _, field := range [][3]string{
+		if isLaterType(a.Bundle.PredicateType) && !b.byNVIDIA() {
+			a.Bundle.PredicateType = "" // only a signature can tell
+		}
+		for _, field := range []struct{ name, said, is string }{
 			{"recipe", t.recipe, p.Recipe.Name},
 			{"bundle digest", a.Bundle.Digest, b.Digest()},
 			{"predicate type", a.Bundle.PredicateType, b.predicateType},
@@ -187,8 +190,8 @@ func (t target) contradiction(b *Bundle) error {
 			{"snapshot digest", oci.Hex(a.SnapshotDigest), oci.Hex(p.Snapshot.Digest)},
 			{"verdict", strings.ToLower(a.Verdict), string(p.Verdict)},
 		} {
-			if said, is := field[1], field[2]; said != "" && is != "" && said != is {
-				return invalidf("the pointer gives the %s as %s, but the bundle's is %s", field[0], said, is)
+			if field.said != "" && field.is != "" && field.said != field.is {
+				return invalidf("the pointer gives the %s as %s, but the bundle's is %s", field.name, field.said, field.is)
 			}
 		}
 	}

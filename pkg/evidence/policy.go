@@ -28,13 +28,15 @@ type Policy struct {
 	// that a read-only run leaves out.
 	Optional []string `yaml:"optional,omitempty"`
 	// AcceptRevisions are checks, as NAME@REVISION, whose claimed result is
-	// believed although this aicr cannot replay it.
+	// believed although this aicr cannot replay it. bom and ctrf are named alike.
 	AcceptRevisions []string `yaml:"acceptRevisions,omitempty"`
 	AllowSimulated  bool     `yaml:"allowSimulated,omitempty"`
 	// RefuseImported refuses results that were not measured on the cluster itself.
 	RefuseImported bool `yaml:"refuseImported,omitempty"`
 	// RefuseNarrowed refuses evidence about only one pool of a cluster.
 	RefuseNarrowed bool `yaml:"refuseNarrowed,omitempty"`
+	// RequireCurrentChecks refuses evidence that lacks facts which this release's checks want.
+	RequireCurrentChecks bool `yaml:"requireCurrentChecks,omitempty"`
 }
 
 // TrustedKey is a public key. Keys with one name are one signer.

@@ -1,10 +1,8 @@
 package evidence
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +20,7 @@ type Predicate struct {
 	SchemaVersion string               `json:"schemaVersion"`
 	AttestedAt    time.Time            `json:"attestedAt"`
 	AicrVersion   string               `json:"aicrVersion"`
+	Revisions     Revisions            `json:"revisions,omitzero"`
 	Recipe        check.RecipeID       `json:"recipe"`
 	Snapshot      SnapshotID           `json:"snapshot"`
 	Verdict       check.Verdict        `json:"verdict"`
@@ -50,6 +49,13 @@ type CheckClaim struct {
 	Revision int          `json:"revision"`
 	// Severity is "warning" if the result does not bear on the verdict.
 	Severity string `json:"severity,omitempty"`
+}
+
+func (c CheckClaim) id() string { return fmt.Sprintf("%s@%d", c.Name, c.Revision) }
+
+// result is the claim as a result that nothing confirms.
+func (c CheckClaim) result(reason string) check.Result {
+	return check.Result{Name: c.Name, Phase: c.Phase, Status: c.Status, Severity: c.Severity, Revision: c.Revision, Reason: reason}
 }
 
 func (c CheckClaim) counts() bool { return check.Result{Severity: c.Severity}.Counts() }
@@ -129,11 +135,4 @@ func (p Predicate) derive(r *recipe.Recipe, s *snapshot.Snapshot, report check.R
 		}
 	}
 	return p
-}
-
-// sameJSON compares values and not their spelling. Unlike decoding into a
-// struct it tells "Verdict" from "verdict", as other readers do.
-func sameJSON(a, b []byte) bool {
-	var x, y any
-	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
 }

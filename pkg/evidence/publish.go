@@ -70,7 +70,7 @@ func connect(ctx context.Context, ref oci.Reference, registry Registry) (*oci.Cl
 // artifact. If all are bad, the copy could never verify.
 func (b *Bundle) portable() (signatures []*signature, referrers []*oci.Artifact, err error) {
 	if b.artifact == nil {
-		return nil, nil, errNVIDIA
+		return nil, nil, b.checkOurs()
 	}
 	bad := cmp.Or(b.unread...)
 	for _, s := range b.signatures {
@@ -78,7 +78,7 @@ func (b *Bundle) portable() (signatures []*signature, referrers []*oci.Artifact,
 			bad = err
 			continue
 		}
-		referrer, err := b.referrer(b.predicateType, s.data)
+		referrer, err := b.referrer(s.statement.PredicateType, s.data)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -2,11 +2,12 @@ package evidence
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"maps"
+	"errors"
+	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
@@ -15,127 +16,205 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
+// versionsCheck shares with the BOM how running images are matched to expected ones.
+const versionsCheck = "component-versions"
+
 // Contents is what a bundle holds, with its verdicts worked out again.
 type Contents struct {
-	// Recipe and Snapshot are nil for a bundle of NVIDIA/aicr.
+	// Recipe and Snapshot are nil for a bundle of NVIDIA/aicr, and for one of a
+	// later release that this one cannot read.
 	Recipe   *recipe.Recipe
 	Snapshot *snapshot.Snapshot
 	// Report is replay's own, wording included. Only the checks in Unreplayed
 	// have the status that the bundle claims.
 	Report     check.Report
 	Unreplayed []CheckClaim
+	// Unknown is what a later release put in the bundle, other than checks and
+	// their revisions. A bundle with any is no pass.
+	Unknown []string
 
-	reworded bool // a CTRF file has the same results in other words
+	unknownChecks []CheckClaim // those of Unreplayed that this release lacks altogether
+	unknownParts  []part
+	skipped       []string // what was not compared, in words
+	reworded      bool     // a CTRF file has the same results in other words
+	// current is how this release's own checks judge the same record.
+	current check.Report
 }
 
-// Contents reads the recipe and the snapshot, judges them again, and holds
-// everything else in the bundle to what that gives. A difference is [ErrInvalid].
-// It says that the claim is consistent, not who made it.
+// Contents reads the recipe and the snapshot, judges them again as the release
+// that made the bundle did, and holds everything else in it to what that gives.
+// A difference is [ErrInvalid]. It reads only the bundle, and says that the
+// claim is consistent, not who made it.
 func (b *Bundle) Contents() (*Contents, error) {
-	if b.byNVIDIA() {
-		return b.nvidiaContents(), nil
+	if b.byNVIDIA() || b.opaque {
+		return b.claimedContents(), nil
 	}
 	var (
-		c    Contents
-		errs [3]error
-		wg   sync.WaitGroup
+		c                              = &Contents{Unknown: slices.Clone(b.unknown)}
+		recipeErr, snapshotErr, bomErr error
+		latest                         *snapshot.Snapshot
+		stated                         snapshot.Fingerprint
+		wg                             sync.WaitGroup
 	)
-	wg.Go(func() { c.Recipe, errs[0] = recipe.Parse(recipeFile, b.files[recipeFile]) })
-	c.Snapshot, errs[1] = snapshot.Parse(snapshotFile, b.files[snapshotFile])
+	wg.Go(func() { c.Recipe, recipeErr = recipe.ParsePublished(recipeFile, b.files[recipeFile]) })
+	latest, stated, snapshotErr = snapshot.ParsePublished(snapshotFile, b.files[snapshotFile])
 	wg.Wait()
-	if err := cmp.Or(errs[:]...); err != nil {
-		return nil, invalidf("%v", err)
+	if recipeErr != nil || snapshotErr != nil {
+		return b.unreadable(recipeErr, snapshotErr)
 	}
-	wg.Go(func() { errs[2] = c.compareBOM(b) })
-	err := c.replay(b)
+	c.Snapshot = latest.AtRevision(b.predicate.Revisions.fingerprint().revision)
+
+	wg.Go(func() { bomErr = compareBOM(b, c.Recipe, c.Snapshot) })
+	wg.Go(func() { c.current = check.Run(c.Recipe, latest, b.predicate.Method.Selection) })
+	err := c.replay(b, stated)
 	wg.Wait()
-	// How running images are matched to expected ones is a part of that check's revision.
-	if err == nil && !c.unreplayed("component-versions") {
-		err = errs[2]
-	}
 	if err != nil {
 		return nil, err
 	}
-	return &c, nil
+
+	switch bom := b.predicate.Revisions.bom(); {
+	case !bom.known():
+		c.unknownParts, c.skipped = append(c.unknownParts, bom), append(c.skipped, "the BOM")
+	case c.unreplayed(versionsCheck):
+		c.skipped = append(c.skipped, "the BOM")
+	case bomErr != nil:
+		return nil, bomErr
+	}
+	return c, nil
 }
 
-func (c *Contents) replay(b *Bundle) error {
-	c.Report = check.Run(c.Recipe, c.Snapshot, b.predicate.Method.Selection)
-	if got := c.Report.Recipe.Digest; got != b.predicate.Recipe.Digest {
-		return invalidf("%s has the digest %s, and the bundle claims %s", recipeFile, short(got), short(b.predicate.Recipe.Digest))
+// claimedContents has nothing but the signer's word.
+func (b *Bundle) claimedContents() *Contents {
+	p := b.predicate
+	return &Contents{
+		Report:     check.Report{Verdict: p.Verdict, Recipe: p.Recipe, Checks: p.claimedResults()},
+		Unreplayed: p.Checks, Unknown: slices.Clone(b.unknown),
 	}
-	if err := c.compareChecks(b.predicate); err != nil {
+}
+
+// unreadable tells a recipe or a snapshot of a later release from a broken one.
+func (b *Bundle) unreadable(errs ...error) (*Contents, error) {
+	c := b.claimedContents()
+	for _, err := range errs {
+		if fault, ok := errors.AsType[*yamldoc.Error](err); ok && fault.Unknown {
+			c.Unknown = append(c.Unknown, fmt.Sprintf("what line %d of %s says", fault.Line, fault.File))
+		} else if err != nil && len(b.unknown) == 0 {
+			return nil, invalidf("%v", err)
+		}
+	}
+	return c, nil
+}
+
+func (c *Contents) replay(b *Bundle, stated snapshot.Fingerprint) error {
+	p := b.predicate
+	at := p.judgedAt()
+	c.Report = check.RunAt(c.Recipe, c.Snapshot, p.Method.Selection, at)
+	if got := c.Report.Recipe.Digest; got != p.Recipe.Digest {
+		return invalidf("%s has the digest %s, and the bundle claims %s", recipeFile, short(got), short(p.Recipe.Digest))
+	}
+	if err := c.compareChecks(p); err != nil {
 		return err
 	}
-	return cmp.Or(c.comparePredicate(b), c.compareCTRF(b))
-}
-
-// states reports whether the fingerprint that heads a snapshot, for its readers' eyes, is f.
-func states(data []byte, f snapshot.Fingerprint) bool {
-	var stated struct {
-		Fingerprint snapshot.Fingerprint `yaml:"fingerprint"`
+	c.Report.Verdict = at.Verdict(c.Report.Checks)
+	if err := c.comparePredicate(b, stated); err != nil {
+		return err
 	}
-	head, _, _ := bytes.Cut(data, []byte("\nmetadata:\n"))
-	root, err := yamldoc.Parse(snapshotFile, head)
-	return err == nil && yamldoc.Decode(snapshotFile, root, &stated) == nil && stated.Fingerprint == f
+	return c.compareCTRF(b)
 }
 
-// compareChecks holds each claim to its replay. Where the revision is not
-// ours it takes the claim into the report, marked as not replayed.
+func (p Predicate) judgedAt() check.Revisions {
+	at := check.Revisions{List: p.Revisions.checks().revision, Checks: map[string]int{}}
+	for _, claim := range p.Checks {
+		at.Checks[claim.Name] = claim.Revision
+	}
+	return at
+}
+
+// compareChecks holds each claim to the result of its name, and puts the report in the claims' order.
 func (c *Contents) compareChecks(p Predicate) error {
-	for i := range c.Report.Checks {
-		got := &c.Report.Checks[i]
-		if i >= len(p.Checks) || p.Checks[i].Name != got.Name || p.Checks[i].Phase != got.Phase {
-			return invalidf("the recipe has the check %s, and the bundle's list of checks does not have it there", got.Name)
+	unclaimed := map[string][]check.Result{}
+	for _, result := range c.Report.Checks {
+		unclaimed[result.Name] = append(unclaimed[result.Name], result)
+	}
+	var results []check.Result
+	for _, claim := range p.Checks {
+		var own check.Result
+		switch left, declared := unclaimed[claim.Name]; {
+		case len(left) > 0:
+			own, unclaimed[claim.Name] = left[0], left[1:]
+		case declared || check.Has(claim.Name, claim.Revision):
+			return invalidf("%q in %s has %s once more than the recipe does", "checks", manifestFile, claim.Name)
 		}
-		switch claim := p.Checks[i]; {
-		case !slices.Contains([]check.Status{check.Passed, check.Failed, check.Error, check.NotApplicable, check.NotRun}, claim.Status):
-			return invalidf("%s has the unknown status %q", claim.Name, claim.Status)
-		case claim.Revision != got.Revision:
-			c.Unreplayed = append(c.Unreplayed, claim)
-			*got = check.Result{
-				Name: got.Name, Phase: got.Phase, Severity: got.Severity, Probe: got.Probe,
-				Omitted:  got.Omitted && claim.Status == check.NotRun,
-				Imported: got.Imported || slices.Contains(p.Method.ImportedResults, got.Name),
-				Status:   claim.Status, Revision: claim.Revision, Reason: "as claimed: this aicr does not have that revision of the check",
-			}
-		case claim.Status != got.Status:
-			return invalidf("the bundle claims that %s is %s, but on replay it is %s: %s", got.Name, claim.Status, got.Status, got.Reason)
+		result, err := c.compareCheck(claim, own, p.Method)
+		if err != nil {
+			return err
+		}
+		results = append(results, result)
+	}
+	for _, result := range c.Report.Checks {
+		if len(unclaimed[result.Name]) > 0 {
+			return invalidf("the recipe has the check %s, and the bundle's list of checks does not", result.Name)
 		}
 	}
-	if len(c.Unreplayed) > 0 {
-		c.Report.Verdict = check.VerdictOf(c.Report.Checks)
-	}
+	c.Report.Checks = results
 	return nil
 }
 
-func (c *Contents) comparePredicate(b *Bundle) error {
-	want := b.predicate.derive(c.Recipe, c.Snapshot, c.Report, b.files)
-	// How a cluster is recognised is a part of that check's revision.
-	if c.unreplayed(check.CriteriaMatch) {
-		want.Fingerprint = b.predicate.Fingerprint
+// compareCheck returns own if it is of the claim's revision, and else the claim,
+// marked as not replayed. own has no revision if this release lacks the check.
+func (c *Contents) compareCheck(claim CheckClaim, own check.Result, method Method) (check.Result, error) {
+	if own.Revision != 0 && own.Revision == claim.Revision {
+		if claim.Status != own.Status {
+			return own, invalidf("the bundle claims that %s is %s, but on replay it is %s: %s", own.Name, claim.Status, own.Status, own.Reason)
+		}
+		return own, nil
 	}
-	if !states(b.files[snapshotFile], want.Fingerprint) {
+
+	c.Unreplayed = append(c.Unreplayed, claim)
+	if !slices.Contains([]check.Status{check.Passed, check.Failed, check.Error, check.NotApplicable, check.NotRun}, claim.Status) {
+		c.Unknown = append(c.Unknown, fmt.Sprintf("the status %q of %s", claim.Status, claim.Name))
+	}
+	result := claim.result("as claimed: this aicr does not have that revision of the check")
+	result.Imported = own.Imported || slices.Contains(method.ImportedResults, claim.Name)
+	if own.Revision == 0 {
+		c.unknownChecks = append(c.unknownChecks, claim)
+		result.Reason = "as claimed: this aicr does not have the check"
+		return result, nil
+	}
+	result.Phase, result.Severity, result.Probe = own.Phase, own.Severity, own.Probe
+	result.Omitted = own.Omitted && claim.Status == check.NotRun
+	return result, nil
+}
+
+func (c *Contents) comparePredicate(b *Bundle, stated snapshot.Fingerprint) error {
+	claimed := b.predicate
+	want := claimed.derive(c.Recipe, c.Snapshot, c.Report, b.files)
+	want.Files = claimed.Files             // they were held to the files when the bundle was opened, in any order
+	if c.unreplayed(check.CriteriaMatch) { // it says how a cluster is recognised
+		want.Fingerprint = claimed.Fingerprint
+		c.skipped = append(c.skipped, "the fingerprint")
+	}
+	if len(c.Unreplayed) > 0 && want.Verdict != claimed.Verdict {
+		c.Unknown = append(c.Unknown, fmt.Sprintf("how its checks make the verdict %q", claimed.Verdict))
+		want.Verdict = claimed.Verdict
+	}
+	if stated != want.Fingerprint {
 		return invalidf("the fingerprint in %s is not the one that its nodes give", snapshotFile)
 	}
-	derived, err := json.Marshal(want)
-	if err != nil {
-		return invalidf("%v", err)
-	}
-	if key := firstDifference(b.signed, derived); key != "" {
+	if key := firstDifference(claimed, want); key != "" {
 		return invalidf("%q in %s is not what the recipe and the snapshot give", key, manifestFile)
 	}
 	return nil
 }
 
-// firstDifference returns the first key in which two JSON objects differ, or "".
-func firstDifference(a, b []byte) string {
-	var x, y map[string]any
-	if json.Unmarshal(a, &x) != nil || json.Unmarshal(b, &y) != nil {
-		return "all"
-	}
-	for _, key := range slices.Concat(slices.Sorted(maps.Keys(x)), slices.Sorted(maps.Keys(y))) {
-		if !reflect.DeepEqual(x[key], y[key]) {
+// firstDifference returns the first key under which two predicates are written otherwise, or "".
+func firstDifference(a, b Predicate) string {
+	other := reflect.ValueOf(b)
+	for field, value := range reflect.ValueOf(a).Fields() {
+		x, errA := json.Marshal(value.Interface())
+		y, errB := json.Marshal(other.FieldByIndex(field.Index).Interface())
+		if errA != nil || errB != nil || !bytes.Equal(x, y) {
+			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			return key
 		}
 	}

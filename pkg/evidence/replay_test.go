@@ -58,10 +58,29 @@ func TestReplayCatchesATrustedSignersEdits(t *testing.T) {
 		"a failure made a warning": {build(broken), func(_ oci.Files, p *Predicate) {
 			claimOf(p, "platform-health").Severity = "warning"
 		}, `"checks"`},
-		"an unknown status": {build(), func(_ oci.Files, p *Predicate) {
-			c := claimOf(p, "platform-health")
-			c.Status, c.Revision = "fine", 99
-		}, "unknown status"},
+		"an unknown status": {build(), func(_ oci.Files, p *Predicate) { claimOf(p, "platform-health").Status = "fine" }, "is fine, but on replay"},
+		"a check claimed twice": {build(), func(_ oci.Files, p *Predicate) {
+			again := *claimOf(p, "platform-health")
+			again.Revision = 99
+			p.Checks = append(p.Checks, again)
+		}, "once more"},
+		"the true images under another spelling": {build(), func(f oci.Files, _ *Predicate) {
+			replaceIn(f, bomFile, `"components": [`, `"components": [], "Components": [`)
+		}, bomFile},
+		"the true images under the same key": {build(), func(f oci.Files, _ *Predicate) {
+			replaceIn(f, bomFile, `"components": [`, `"components": [], "components": [`)
+		}, bomFile},
+		"the BOM's metadata":     {build(), func(f oci.Files, _ *Predicate) { replaceIn(f, bomFile, `"a100-oke-ubuntu-example"`, `"other"`) }, bomFile},
+		"the BOM's dependencies": {build(), func(f oci.Files, _ *Predicate) { replaceIn(f, bomFile, `"ref": "recipe"`, `"ref": "other"`) }, bomFile},
+		"a status in the CTRF under another spelling": {build(), func(f oci.Files, _ *Predicate) {
+			replaceIn(f, ctrfFile("conformance"), `"status": "passed"`, `"status": "passed", "Status": "failed"`)
+		}, "ctrf/conformance.json"},
+		"a key of the snapshot under another spelling": {build(), func(f oci.Files, _ *Predicate) {
+			replaceIn(f, snapshotFile, "\nlists:", "\nNodes: []\nlists:")
+		}, `unknown key "Nodes"`},
+		"a key of the recipe under another spelling": {build(), func(f oci.Files, _ *Predicate) {
+			replaceIn(f, recipeFile, "\ncriteria:", "\nCriteria: {}\ncriteria:")
+		}, `unknown key "Criteria"`},
 		"the BOM's digest": {build(), func(f oci.Files, _ *Predicate) { replaceIn(f, bomFile, "11111111", "22222222") }, bomFile},
 		"the BOM's state":  {build(), func(f oci.Files, _ *Predicate) { replaceIn(f, bomFile, "as-expected", "not-running") }, bomFile},
 		"simulated":        {build(), func(_ oci.Files, p *Predicate) { p.Method.Simulated = false }, `"method"`},
@@ -106,10 +125,17 @@ func TestASignatureMustSayWhatTheBundleSays(t *testing.T) {
 	}
 }
 
-func TestAManifestMayHaveNoOtherField(t *testing.T) {
-	files := build(broken).files
-	replaceIn(files, manifestFile, `"verdict": "failed"`, `"verdict": "passed", "Verdict": "failed"`)
-	_, err := fromFiles(files)
+func TestNamesThatDifferOnlyInCaseAreTampering(t *testing.T) {
+	for _, twin := range []string{
+		`"verdict": "passed", "Verdict": "failed"`, `"Verdict": "failed", "verdict": "failed"`, `"Verdict": "failed"`,
+		`"verdict": "passed", "verdict": "failed"`,
+	} {
+		files := build(broken).files
+		replaceIn(files, manifestFile, `"verdict": "failed"`, twin)
+		_, err := fromFiles(files)
+		assert.ErrorIs(t, err, ErrInvalid, twin)
+	}
+	_, err := fromFiles(forgedFiles(build(), func(f oci.Files, _ *Predicate) { f["Recipe.yaml"] = nil }))
 	assert.ErrorIs(t, err, ErrInvalid)
 }
 
@@ -117,60 +143,12 @@ func TestOtherWordingIsNoTampering(t *testing.T) {
 	key := newKey()
 	b := forge(build(), func(f oci.Files, _ *Predicate) {
 		replaceIn(f, ctrfFile("conformance"), `"message": "`, `"message": "Splendid: `)
-		replaceIn(f, bomFile, `"version": 1,`, `"version": 2,`)
+		replaceIn(f, bomFile, "\n  ", "\n\t")
 	})
 	r := expect(t, Passed, "", must(trusting(key).Verify(t.Context(), written(t, signed(t, b, key)))))
 	require.Len(t, r.Warnings, 1)
 	assert.Contains(t, r.Warnings[0], "only their statuses were confirmed")
 	assert.NotContains(t, r.Contents.Report.Checks[len(r.Predicate.Checks)-1].Reason, "Splendid")
-}
-
-func TestAnUnknownRevisionIsNoPass(t *testing.T) {
-	key := newKey()
-	dir := written(t, signed(t, forge(build(broken), func(f oci.Files, p *Predicate) {
-		claimPassed(f, p)
-		claimOf(p, "expected-resources").Revision, claimOf(p, "platform-health").Revision = 99, 99
-	}), key))
-	v := trusting(key)
-	expect(t, NotReplayed, "expected-resources@99, platform-health@99", must(v.Verify(t.Context(), dir)))
-	v.Policy.AcceptRevisions = []string{"expected-resources@99", "platform-health@98"}
-	expect(t, NotReplayed, "have platform-health@99", must(v.Verify(t.Context(), dir)))
-	v.Policy.AcceptRevisions[1] = "platform-health@99"
-	assert.Len(t, expect(t, Passed, "", must(v.Verify(t.Context(), dir))).Warnings, 2)
-}
-
-func TestWhatIsOutsideTheDigestIsOurs(t *testing.T) {
-	key := newKey()
-	t.Run("expected images", func(t *testing.T) {
-		b := build(func(run *Run) {
-			const old = "registry.example/widget:0.9.0"
-			w := &run.Snapshot.Workloads[0]
-			run.Recipe.Components[0].Images[0].Ref, w.Images[0], w.Pods[0].Containers[0].Image = old, old, old
-		})
-		require.Equal(t, check.Passed, claimOf(&b.predicate, "component-versions").Status)
-		r := expect(t, NotReplayed, "component-versions holds only by", must(trusting(key).Verify(t.Context(), written(t, signed(t, b, key)))))
-		assert.Equal(t, DigestMatches, r.Freshness)
-	})
-
-	borrowing := func(rules *recipe.Health) func(*Run) {
-		return func(run *Run) {
-			run.Recipe.Components = append(run.Recipe.Components, recipe.Component{
-				Name: "cert-manager", Type: "Helm", Namespace: "widget", Health: rules, HealthBorrowed: true,
-			})
-		}
-	}
-	lax := &recipe.Health{Workloads: []recipe.WorkloadRule{{Name: "x", Kind: "Deployment", Labels: map[string]string{"a": "b"}, Optional: true}}}
-	dir := written(t, signed(t, build(borrowing(lax)), key))
-	for name, current := range map[string]*recipe.Recipe{
-		"borrowed rules, with the recipe": sampleRun(borrowing(recipe.BorrowedHealth("cert-manager"))).Recipe,
-		"borrowed rules, without it":      nil,
-	} {
-		t.Run(name, func(t *testing.T) {
-			v := trusting(key)
-			v.Recipe = current
-			expect(t, NotReplayed, "cert-manager is missing", must(v.Verify(t.Context(), dir)))
-		})
-	}
 }
 
 func TestARecipeOfTheSignersOwnIsPointedOut(t *testing.T) {

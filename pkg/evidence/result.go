@@ -32,9 +32,9 @@ const (
 	NotReplayed   Outcome = "not-replayed"
 	Incomplete    Outcome = "incomplete"
 	Simulated     Outcome = "simulated"
-	Refused       Outcome = "refused" // imported results or a narrowed run, against the policy
+	Refused       Outcome = "refused" // imported results, a narrowed run or missing facts, against the policy
 	Expired       Outcome = "expired"
-	Stale         Outcome = "stale" // it would pass, but is for another version of the recipe
+	Stale         Outcome = "stale" // it would pass, but is for another version of the recipe or of its images
 )
 
 // Unavailable means that there is no verdict: a registry did not deliver.
@@ -100,7 +100,7 @@ type Result struct {
 	// Predicate is what the bundle claims, even if nobody trusted signed it. It
 	// is nil if the bundle could not be had or was tampered with.
 	Predicate *Predicate `json:"predicate,omitempty"`
-	// Recipe is the bundle's own. It is also nil for a bundle of NVIDIA/aicr.
+	// Recipe is the bundle's own. It is also nil where that of Contents is.
 	Recipe *recipe.Recipe `json:"-"`
 	// Contents is what replay found; nil whenever Predicate is.
 	Contents *Contents `json:"-"`

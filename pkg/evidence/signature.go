@@ -51,7 +51,7 @@ func (b *Bundle) parseSignature(data []byte) (*signature, error) {
 	if err != nil {
 		return nil, invalidf("a signature is unreadable: %v", err)
 	}
-	if s.statement.PredicateType != b.predicateType {
+	if kind := s.statement.PredicateType; kind != b.predicateType && (b.byNVIDIA() || !isLaterType(kind)) {
 		return nil, nil
 	}
 	return s, nil
@@ -70,8 +70,8 @@ func (b *Bundle) add(s *signature, err error) {
 // Sign adds a signature. A key that has signed already keeps its first one, so
 // that publishing twice changes nothing.
 func (b *Bundle) Sign(ctx context.Context, signer Signer) error {
-	if b.byNVIDIA() {
-		return errNVIDIA
+	if err := b.checkOurs(); err != nil {
+		return err
 	}
 	payload, err := jsondoc.Indented(b.statement())
 	if err != nil {

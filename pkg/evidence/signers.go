@@ -17,6 +17,7 @@ type signatures struct {
 	proven    []ProvenSigner
 	parties   map[string]bool // the distinct trusted signers
 	unchecked []*signature    // neither proven nor disproven
+	types     []string        // of the statements that those signed
 	bad       []error
 	missing   []error // what could not be had, and might have been a trusted signature
 }
@@ -37,6 +38,9 @@ func (v *verification) checkSigners(r *Result, t target, b *Bundle) {
 	}
 	slices.SortStableFunc(found.proven, func(a, b ProvenSigner) int { return first(a.Trusted, b.Trusted) })
 	r.Signers = found.proven
+	if len(found.types) > 0 && !slices.Contains(found.types, b.predicateType) {
+		b.noteLaterType(found.types[0])
+	}
 
 	if err := found.contradicts(t); err != nil {
 		r.failOn("signature", err)
@@ -77,11 +81,13 @@ func (v *verification) consider(found *signatures, b *Bundle, s *signature) {
 	case err != nil:
 		found.bad = append(found.bad, badSignature(s, err))
 	default:
-		found.record(v.compiledPolicy, proof)
+		if found.record(v.compiledPolicy, proof) {
+			found.types = append(found.types, s.statement.PredicateType)
+		}
 	}
 }
 
-func (found *signatures) record(policy *compiledPolicy, proof sign.Proof) {
+func (found *signatures) record(policy *compiledPolicy, proof sign.Proof) (trusted bool) {
 	signer := ProvenSigner{Identity: proof.Identity, Issuer: proof.Issuer, SignedAt: proof.Time.UTC()}
 	var party string
 	if signer.Name, party, signer.Trusted = policy.trusts(proof); signer.Trusted {
@@ -95,6 +101,7 @@ func (found *signatures) record(policy *compiledPolicy, proof sign.Proof) {
 	} else if was := found.proven[i].SignedAt; was.IsZero() || !proof.Time.IsZero() && proof.Time.Before(was) {
 		found.proven[i] = signer // signing again does not make evidence younger
 	}
+	return signer.Trusted
 }
 
 func policyEntry(proof sign.Proof) string {

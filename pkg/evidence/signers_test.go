@@ -90,7 +90,7 @@ func TestIdentities(t *testing.T) {
 }
 
 func TestASignedTimestampCapsTheDate(t *testing.T) {
-	v := &verification{rules: must(compile(&Policy{MaxAge: "1d"})), now: captured}
+	v := &verification{compiledPolicy: must(compile(&Policy{MaxAge: "1d"})), now: captured}
 	r := &Result{Outcome: Passed, Predicate: &build().predicate, Signers: []ProvenSigner{{SignedAt: captured.Add(-48 * time.Hour)}}}
 	v.checkAge(r)
 	expect(t, Expired, "2026-02-27", r)

@@ -8,6 +8,7 @@ import (
 
 	intoto "github.com/in-toto/attestation/go/v1"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/jsondoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
@@ -59,7 +60,7 @@ func (s statement) names(digest string) bool {
 // registry, so a signature stays good wherever the bundle is copied.
 func (b *Bundle) statement() statement {
 	p := b.predicate
-	return newStatement(PredicateType, b.signed, newSubject(folderName, b.Digest()),
+	return newStatement(b.predicateType, b.signed, newSubject(folderName, b.Digest()),
 		newSubject("recipe:"+p.Recipe.Name, p.Recipe.Digest), newSubject(snapshotFile, p.Snapshot.Digest))
 }
 
@@ -70,10 +71,10 @@ func (b *Bundle) covers(s statement) error {
 	if b.artifact != nil && !s.names(b.Digest()) {
 		return errors.New("it is for other content: the bundle was changed after signing, or the signature was moved from another")
 	}
-	if !sameJSON(s.Predicate, b.signed) {
+	if !jsondoc.Same(s.Predicate, b.signed) {
 		return errors.New("what it says differs from what the bundle says")
 	}
-	if b.byNVIDIA() {
+	if b.byNVIDIA() || len(b.unknown) > 0 || isLaterType(s.PredicateType) { // these may have more subjects
 		return nil
 	}
 	own := b.statement()

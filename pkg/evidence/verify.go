@@ -179,7 +179,7 @@ func (v *verification) decide(targets []target, results []*Result) *Result {
 		return cmp.Or(
 			first(a.Outcome.Trusted(), b.Outcome.Trusted()),
 			first(a.Outcome != Unavailable, b.Outcome != Unavailable),
-			first(a.Freshness == DigestMatches, b.Freshness == DigestMatches),
+			first(v.speaksForCurrent(a), v.speaksForCurrent(b)),
 			v.newer(a, b))
 	})
 	for i, other := range results {
@@ -194,6 +194,12 @@ func (v *verification) decide(targets []target, results []*Result) *Result {
 		}
 	}
 	return best
+}
+
+// speaksForCurrent goes by the digest for evidence that is no pass: a failure
+// does not go away because it was judged by another image lock.
+func (v *verification) speaksForCurrent(r *Result) bool {
+	return r.Freshness == DigestMatches || r.Freshness == DigestStale && r.Outcome != Stale && r.Predicate.Recipe.Digest == v.digest
 }
 
 func first(a, b bool) int {

@@ -1,0 +1,3 @@
+# The keys that frozen/policy.yaml lacks.
+schemaVersion: 1.0.0
+requireCurrentChecks: true
