@@ -1,5 +1,5 @@
 // Package gate tells which recipes a change really affects, and whether trusted
-// evidence still covers them. It compares digests, never paths.
+// evidence still covers them. It compares what they resolve to, never paths.
 package gate
 
 import (
@@ -53,7 +53,7 @@ type Report struct {
 	options Options
 }
 
-// Affected is a leaf that is new, or whose digest or pointer changed.
+// Affected is a leaf that is new, or whose digest, expected images or pointer changed.
 type Affected struct {
 	Status
 	File           string `json:"file"`
@@ -115,11 +115,19 @@ func describe(err error) []string {
 }
 
 func (r *Report) compareLeaves(base, head *side) {
+	locks, err := compareLocks(base.catalog, head.catalog)
+	r.Errors = append(r.Errors, describe(err)...)
 	for _, name := range slices.Sorted(maps.Keys(head.leaves)) {
 		was, now := base.leaves[name], head.leaves[name]
 		r.Errors = append(r.Errors, describe(now.err)...)
 		pointerChanged := !base.pointers[name].same(head.pointers[name])
-		if was != nil && was.digest == now.digest && !pointerChanged {
+		sameDigest := was != nil && was.digest == now.digest
+		var imageChanges []recipe.Change
+		if sameDigest && now.err == nil {
+			imageChanges, err = locks.changes(name)
+			r.Errors = append(r.Errors, describe(err)...)
+		}
+		if sameDigest && len(imageChanges) == 0 && !pointerChanged {
 			continue
 		}
 		a := &Affected{Status: head.status(name), File: path.Join(r.options.Catalog, now.File), New: was == nil, PointerChanged: pointerChanged}
@@ -130,6 +138,7 @@ func (r *Report) compareLeaves(base, head *side) {
 		if was != nil && was.err == nil && now.err == nil {
 			a.before = base.catalog
 			a.Changes, _ = base.catalog.Diff(head.catalog, name) // both resolve
+			a.Changes = append(a.Changes, imageChanges...)
 		}
 		r.Affected = append(r.Affected, a)
 	}
@@ -186,7 +195,7 @@ func (r *Report) verify(ctx context.Context, head *side, policy *evidence.Policy
 	v.Policy = policy
 	head.verify(ctx, v, statuses)
 	for _, a := range r.Affected {
-		if a.Digest == digestStale {
+		if a.Digest == digestStale && a.attested != nil {
 			before, _ := a.before.Recipe(a.Recipe) // it has a digest, so it resolves
 			a.EarlierDrift = recipe.Diff(a.attested, before)
 		}

@@ -21,6 +21,7 @@ import (
 )
 
 func TestAnEditAffectsExactlyTheLeavesThatUseIt(t *testing.T) {
+	const efa = "602401143452.dkr.ecr.us-west-2.amazonaws.com/eks/aws-efa-k8s-device-plugin"
 	r := newRepo(t)
 	catalog, err := recipe.Embedded()
 	require.NoError(t, err)
@@ -30,6 +31,8 @@ func TestAnEditAffectsExactlyTheLeavesThatUseIt(t *testing.T) {
 		{"components/kubeflow-trainer/manifests/torch-distributed.yaml", "numNodes: 1", "numNodes: 2", "-kubeflow$", "kubeflow-trainer manifest torch-distributed.yaml line 9: numNodes: 1 → numNodes: 2"},
 		{"mixins/os-ubuntu.yaml", "24.04", "24.10", "-ubuntu-", "constraint OS.release.VERSION_ID: 24.04 → 24.10"},
 		{"overlays/b200-any.yaml", ">= v", "> v", "^b200-", "deployment constraint Deployment.gpu-operator.version: >= v25.10.0 → > v25.10.0"},
+		{"images.lock.yaml", "plugin:v0.5.18", "plugin:v0.5.19", "-eks-", "aws-efa image: " + efa + ":v0.5.18 (pod) → " + efa + ":v0.5.19 (pod)"},
+		{"images.lock.yaml", "entries:", "# a comment\nentries:", "^$", ""},
 		{"registry.yaml", "defaultChart: aws-efa-k8s-device-plugin", "defaultChart: efa", "-eks-", "aws-efa chart: aws-efa-k8s-device-plugin → efa"},
 	} {
 		var want []string

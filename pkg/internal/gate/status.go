@@ -132,6 +132,11 @@ func (s *Status) record(r *evidence.Result) {
 	if r.Freshness != "" {
 		s.Digest, s.EvidenceDigest = string(r.Freshness), r.Predicate.Recipe.Digest
 	}
+	if s.EvidenceDigest == s.RecipeDigest { // then only these show why it is stale
+		for _, change := range r.Changes {
+			s.Notes = append(s.Notes, "since the evidence: "+change)
+		}
+	}
 	var signers []string
 	for _, signer := range r.Signers {
 		// Anyone who can push to the repository can add a signature, so beside a trusted one the others say nothing.
