@@ -60,7 +60,8 @@ func (a *app) docs(ctx context.Context, o *docsOptions) error {
 	if err != nil {
 		return err
 	}
-	if page, err = catalog.Page(page); err != nil {
+	page, err = catalog.Page(page)
+	if err != nil {
 		return fmt.Errorf("%s: %w", pagePath, err)
 	}
 	cycloneDX, err := catalog.BOM().CycloneDX()

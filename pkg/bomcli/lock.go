@@ -108,10 +108,12 @@ func (a *app) lock(ctx context.Context, o *lockOptions) error {
 	if err != nil {
 		return err
 	}
-	if o.options.TLS, err = o.registry.TLSConfig(); err != nil {
+	o.options.TLS, err = o.registry.TLSConfig()
+	if err != nil {
 		return err
 	}
-	if o.options.CacheDir, err = cacheDir(o.cache, "charts"); err != nil {
+	o.options.CacheDir, err = cacheDir(o.cache, "charts")
+	if err != nil {
 		return err
 	}
 	if err := o.open(); err != nil {

@@ -89,7 +89,8 @@ func (a *app) scan(ctx context.Context, o *scanOptions) error {
 	for i, ref := range targets {
 		group.Go(func() error {
 			var outcome string
-			if paths[i], outcome, errs[i] = run.one(ctx, ref); errs[i] != nil {
+			paths[i], outcome, errs[i] = run.one(ctx, ref)
+			if errs[i] != nil {
 				failed.Add(1)
 				outcome, errs[i] = "failed", fmt.Errorf("%s: %w", ref, errs[i])
 			}
@@ -124,14 +125,17 @@ func (r *scanRun) prepare(ctx context.Context, console sign.Console) (*bom.BOM, 
 	if err != nil {
 		return nil, err
 	}
-	if r.scanner, err = scan.New(cache, r.platform, r.registry); err != nil {
+	r.scanner, err = scan.New(cache, r.platform, r.registry)
+	if err != nil {
 		return nil, err
 	}
-	if r.client, err = oci.NewClient(r.registry); err != nil {
+	r.client, err = oci.NewClient(r.registry)
+	if err != nil {
 		return nil, err
 	}
 	var b *bom.BOM
-	if b, r.bundle, err = r.open(ctx); err != nil || !r.attach {
+	b, r.bundle, err = r.open(ctx)
+	if err != nil || !r.attach {
 		return b, err
 	}
 	if r.bundle.Pointer().Attestations[0].Bundle.OCI == "" {
@@ -145,7 +149,8 @@ func (r *scanRun) prepare(ctx context.Context, console sign.Console) (*bom.BOM, 
 func (r *scanRun) one(ctx context.Context, ref imageref.Ref) (path, outcome string, err error) {
 	from := r.source(ref)
 	if ref.Digest == "" {
-		if ref.Digest, err = resolve(ctx, r.client, from); err != nil {
+		ref.Digest, err = resolve(ctx, r.client, from)
+		if err != nil {
 			return "", "", err
 		}
 	}
@@ -157,7 +162,8 @@ func (r *scanRun) one(ctx context.Context, ref imageref.Ref) (path, outcome stri
 	if err := atomicfile.Write(path, sbom.CycloneDX, 0o644); err != nil {
 		return "", "", err
 	}
-	if outcome = fmt.Sprintf("packages: %d", sbom.Packages); sbom.Cached {
+	outcome = fmt.Sprintf("packages: %d", sbom.Packages)
+	if sbom.Cached {
 		outcome += ", from the cache"
 	}
 	if r.signer != nil {

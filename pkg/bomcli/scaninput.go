@@ -129,7 +129,8 @@ func buildsOf(image bom.Image) (refs []imageref.Ref, whyNot string) {
 	}
 	for _, build := range image.Running {
 		ran := ref
-		if ran.Digest = cmp.Or(build.Digest, ref.Digest); ran.Digest == "" {
+		ran.Digest = cmp.Or(build.Digest, ref.Digest)
+		if ran.Digest == "" {
 			whyNot = "a node did not tell which digest it ran"
 		} else {
 			refs = append(refs, ran)

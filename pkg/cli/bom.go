@@ -57,7 +57,8 @@ func (a *app) bom(o *bomOptions) error {
 	}
 	var s *snapshot.Snapshot
 	if o.snapshot != "" {
-		if s, err = readSnapshot(o.snapshot); err != nil {
+		s, err = readSnapshot(o.snapshot)
+		if err != nil {
 			return err
 		}
 	}

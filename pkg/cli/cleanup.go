@@ -53,7 +53,8 @@ func (a *app) removeLeftovers(ctx context.Context, found []probe.Leftover, dryRu
 			a.Println("would remove namespace", l.Name)
 		default:
 			all.Go(func() {
-				if failures[i] = l.Remove(ctx); failures[i] == nil {
+				failures[i] = l.Remove(ctx)
+				if failures[i] == nil {
 					a.Println("removed namespace", l.Name)
 				}
 			})

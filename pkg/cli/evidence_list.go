@@ -93,7 +93,8 @@ func (a *app) runEvidenceList(cmd *cobra.Command, f *listFlags) error {
 
 // findPolicy reads the named policy, else the first of the usual ones that there is.
 func (a *app) findPolicy(named string, usual []string) (*evidence.Policy, error) {
-	if i := slices.IndexFunc(usual, exists); named == "" && i >= 0 {
+	i := slices.IndexFunc(usual, exists)
+	if named == "" && i >= 0 {
 		named = usual[i]
 	} else if named == "" {
 		a.Notef("There is no %s, so no signer is trusted.", usual[0])

@@ -93,7 +93,7 @@ func (a *app) openChecked(ctx context.Context, input string, registry oci.Option
 		return nil, evidenceExit(err)
 	}
 	p := b.Predicate()
-	a.Notef("The bundle says that %s is %s (%s), %s.", p.Recipe.Name, p.Verdict, report.Tally(contents.Report.Checks), p.Method)
+	a.Notef("The bundle says that %s is %s (%s), %s.", p.Recipe.Name, p.Verdict, report.Totals(contents.Report.Checks), p.Method)
 	if len(contents.Unreplayed) > 0 {
 		a.Notef("Warning: this aicr could not replay %d of its checks.", len(contents.Unreplayed))
 	}

@@ -70,7 +70,8 @@ func (f *verifyFlags) loadPolicy(ctx context.Context) (*evidence.Policy, error) 
 		if err != nil {
 			return nil, err
 		}
-		if policy, err = evidence.ParsePolicy(f.policy, data); err != nil {
+		policy, err = evidence.ParsePolicy(f.policy, data)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -93,7 +94,8 @@ func (f *verifyFlags) verify(ctx context.Context, input string) (*evidence.Resul
 	}
 	var current *recipe.Recipe
 	if f.recipe != "" {
-		if current, err = f.catalog.recipe(f.recipe); err != nil {
+		current, err = f.catalog.recipe(f.recipe)
+		if err != nil {
 			return nil, err
 		}
 	}

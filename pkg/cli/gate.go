@@ -96,7 +96,8 @@ func (f *gateFlags) options(repo *gittree.Repo) (o gate.Options, err error) {
 		if typed == "" {
 			continue
 		}
-		if *field, err = repo.Path(typed); err != nil {
+		*field, err = repo.Path(typed)
+		if err != nil {
 			return o, err
 		}
 	}

@@ -44,7 +44,8 @@ components with their pins and effective values, its constraints and its checks.
 			if len(args) == 0 {
 				return nil
 			}
-			if near := nearest.Name(args[0], []string{"list", "lint", "diff"}); near != "" {
+			near := nearest.Name(args[0], []string{"list", "lint", "diff"})
+			if near != "" {
 				return errors.New("unknown command " + args[0] + "; did you mean " + near + "?")
 			}
 			return errors.New("unknown command " + args[0] + "; to name a recipe, use -r")
@@ -91,7 +92,8 @@ func (f *catalogFlags) criteriaFlags(cmd *cobra.Command, query *recipe.Criteria)
 			var words []string
 			if catalog, err := f.open(); err == nil {
 				for _, leaf := range leavesWith(catalog, *query) {
-					if word := *criteriaOf(&leaf.Criteria)[i].value; word != "" {
+					word := *criteriaOf(&leaf.Criteria)[i].value
+					if word != "" {
 						words = append(words, word)
 					}
 				}
@@ -143,7 +145,8 @@ func (a *app) resolveRecipe(o *recipeOptions) (*recipe.Recipe, error) {
 	}
 	var detected recipe.Criteria
 	if o.snapshot != "" {
-		if detected, err = a.detectCriteria(o.snapshot, &o.query); err != nil {
+		detected, err = a.detectCriteria(o.snapshot, &o.query)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -91,7 +91,8 @@ func explainArguments(cmd *cobra.Command) {
 	for _, sub := range cmd.Commands() {
 		explainArguments(sub)
 	}
-	if check := cmd.Args; check != nil && !cmd.HasSubCommands() {
+	check := cmd.Args
+	if check != nil && !cmd.HasSubCommands() {
 		cmd.Args = func(cmd *cobra.Command, args []string) error {
 			if err := check(cmd, args); err != nil {
 				return fmt.Errorf("%w; use it as in\n%s", err, cmd.Example)
@@ -193,7 +194,8 @@ func (c choice) String() string { return *c.value }
 func (c choice) Type() string   { return "string" }
 
 func (c choice) Set(s string) error {
-	if s = strings.ToLower(s); !slices.Contains(c.allowed, s) {
+	s = strings.ToLower(s)
+	if !slices.Contains(c.allowed, s) {
 		return errors.New("use one of: " + strings.Join(c.allowed, ", "))
 	}
 	*c.value = s

@@ -197,7 +197,7 @@ func (a *app) writeReport(f *validateFlags, run *validate.Result) error {
 		return err
 	}
 	if f.output != "" {
-		a.Notef("Verdict: %s (%s)", result.Verdict, report.Tally(result.Checks))
+		a.Notef("Verdict: %s (%s)", result.Verdict, report.Totals(result.Checks))
 	}
 	return a.output(f.output, data)
 }

@@ -100,7 +100,7 @@ func (v *validation) pending(observeErr error) string {
 	result := check.Run(v.recipe, v.snapshot, readOnly)
 	for _, r := range result.Checks {
 		if r.Counts() && (r.Status == check.Failed || r.Status == check.Error) {
-			return fmt.Sprintf("%s; %s: %s", report.Tally(result.Checks), r.Name, r.Reason)
+			return fmt.Sprintf("%s; %s: %s", report.Totals(result.Checks), r.Name, r.Reason)
 		}
 	}
 	return ""

@@ -172,9 +172,9 @@ func TestWhatASnapshotDidNotCollectIsReadLiveFromItsOwnCluster(t *testing.T) {
 	term.write("other.yaml", strings.Replace(partial, "clusterUID: ", "clusterUID: other-", 1))
 	assert.Contains(t, term.aicr(readOnly("-s", "other.yaml")...).exits(2).stderr, "another cluster")
 
-	upstream, err := os.ReadFile("../../pkg/snapshot/testdata/nvidia.yaml")
+	nvidia, err := os.ReadFile("../../pkg/snapshot/testdata/nvidia.yaml")
 	require.NoError(t, err)
-	term.write("upstream.yaml", strings.Replace(string(upstream), "24.10", "24.04", 1))
-	assert.Contains(t, term.aicr(readOnly("-s", "upstream.yaml", "--skip-check", "gpu-operator-health")...).exits(0).stdout,
+	term.write("nvidia.yaml", strings.Replace(string(nvidia), "24.10", "24.04", 1))
+	assert.Contains(t, term.aicr(readOnly("-s", "nvidia.yaml", "--skip-check", "gpu-operator-health")...).exits(0).stdout,
 		"nothing shows that this is the snapshot's cluster")
 }

@@ -144,7 +144,8 @@ func IsDigest(s string) bool {
 }
 
 func checkDigest(data []byte, want string) error {
-	if got := Digest(data); got != want {
+	got := Digest(data)
+	if got != want {
 		return failure(Corrupt, "wrong bytes: asked for %s and got %s", want, got)
 	}
 	return nil

@@ -30,7 +30,8 @@ func WriteLayout(root *Artifact, tag string, referrers []*Artifact) ([]byte, err
 	}
 	list[0].Annotations = map[string]string{"org.opencontainers.image.ref.name": tag}
 	var err error
-	if files["index.json"], err = marshalIndex(list); err != nil {
+	files["index.json"], err = marshalIndex(list)
+	if err != nil {
 		return nil, err
 	}
 	return files.Tar()

@@ -28,7 +28,8 @@ func (o Options) TLSConfig() (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("reading the registry's CA: %w", err)
 		}
-		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
+		config.RootCAs, err = x509.SystemCertPool()
+		if err != nil {
 			return nil, fmt.Errorf("reading the system's CAs: %w", err)
 		}
 		if !config.RootCAs.AppendCertsFromPEM(pem) {

@@ -37,7 +37,8 @@ func (r *Repository) hasBlob(ctx context.Context, data []byte) bool {
 func (r *Repository) uploadBlob(ctx context.Context, data []byte) error {
 	err := r.uploadOnce(ctx, data)
 	// A PUT that was cut off and sent again finds its upload session spent.
-	if cause := CauseOf(err); (cause == NotFound || cause == Refused) && !isOutage(err) {
+	cause := CauseOf(err)
+	if (cause == NotFound || cause == Refused) && !isOutage(err) {
 		return r.uploadOnce(ctx, data)
 	}
 	return err

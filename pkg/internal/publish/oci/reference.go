@@ -30,7 +30,8 @@ func ParseReference(s string) (Reference, error) {
 	ref, err := splitReference(strings.TrimPrefix(s, "oci://"))
 	if err != nil {
 		named, _, _ := strings.Cut(s, "@sha256:")
-		if at := strings.LastIndex(named, "@"); at >= 0 {
+		at := strings.LastIndex(named, "@")
+		if at >= 0 {
 			s = "…" + s[at:] // what precedes may be a password
 			err = errors.New(`"@" may only precede a sha256: digest, and credentials come from "docker login"`)
 		}

@@ -65,7 +65,8 @@ func (c *Client) Open(ctx context.Context, ref Reference, access Access) (*Repos
 	r := &Repository{name: registry.Repo(path), auth: authn.Anonymous}
 	if access != PullAnonymously {
 		// The library's error can quote the configuration or a helper's output.
-		if r.auth, err = authn.Resolve(ctx, authn.DefaultKeychain, r.name); err != nil {
+		r.auth, err = authn.Resolve(ctx, authn.DefaultKeychain, r.name)
+		if err != nil {
 			return nil, failure(Unauthorized, "cannot get the credentials for %s: check Docker's config.json, and that the credential helper that it names is on PATH and works", host)
 		}
 	}
@@ -84,7 +85,8 @@ func (c *Client) Open(ctx context.Context, ref Reference, access Access) (*Repos
 // checkRedirect keeps a registry that a pointer names from turning the verifier
 // on plain-HTTP services of its own machine.
 func checkRedirect(req *http.Request, via []*http.Request) error {
-	if from := via[0].URL; len(via) >= 10 || from.Scheme == "https" && req.URL.Scheme != "https" {
+	from := via[0].URL
+	if len(via) >= 10 || from.Scheme == "https" && req.URL.Scheme != "https" {
 		return failure(Refused, "%s redirects in a loop, or from HTTPS to plain HTTP: mend its storage's address", from.Host)
 	}
 	return nil
@@ -171,13 +173,15 @@ func (r *Repository) Referrers(ctx context.Context, digest string) ([]v1.Descrip
 			err = failure(Refused, "%s sent a list of referrers that is not an index", r)
 		}
 		// Registries without the API answer 404, 400, 405 or a web page.
-		if cause := CauseOf(err); page == 0 && (cause == NotFound || cause == Refused) {
+		cause := CauseOf(err)
+		if page == 0 && (cause == NotFound || cause == Refused) {
 			return r.referrersByTag(ctx, digest, err)
 		}
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, index.Manifests...); len(all) > MaxReferrers || page > MaxReferrers {
+		all = append(all, index.Manifests...)
+		if len(all) > MaxReferrers || page > MaxReferrers {
 			return nil, errTooManyReferrers()
 		}
 		next = nextPage(resp)

@@ -67,7 +67,8 @@ func Untar(r io.Reader, limits Limits) (Files, error) {
 		if mode.IsDir() {
 			continue
 		}
-		if c.files[path], err = io.ReadAll(archive); err != nil {
+		c.files[path], err = io.ReadAll(archive)
+		if err != nil {
 			return nil, failure(Corrupt, "not a whole tar archive: %v", err)
 		}
 	}

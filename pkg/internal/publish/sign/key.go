@@ -213,7 +213,8 @@ func (k *keypair) GetKeyAlgorithm() string {
 func (k *keypair) SignData(ctx context.Context, data []byte) (sig, digest []byte, err error) {
 	digest = data
 	opts := []signature.SignOption{options.WithContext(ctx)}
-	if hash := k.algorithm.GetHashType(); hash != 0 {
+	hash := k.algorithm.GetHashType()
+	if hash != 0 {
 		h := hash.New()
 		h.Write(data)
 		digest = h.Sum(nil)

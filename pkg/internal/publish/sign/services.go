@@ -1,6 +1,7 @@
 package sign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,14 +48,12 @@ func fromTUF[T any](ctx context.Context, get func(*tuf.Client) (T, error)) (T, e
 		bounded := fetcher.NewDefaultFetcher()
 		bounded.SetHTTPClient(&http.Client{Timeout: 30 * time.Second})
 		opts := tuf.DefaultOptions().WithCacheValidity(1).WithFetcher(bounded)
-		if mirror := os.Getenv("TUF_MIRROR"); mirror != "" {
-			opts.RepositoryBaseURL = mirror
-		}
-		if cache := os.Getenv("TUF_ROOT"); cache != "" {
-			opts.CachePath = cache
-		}
-		if path := os.Getenv("TUF_ROOT_JSON"); path != "" {
-			if opts.Root, err = os.ReadFile(path); err != nil {
+		opts.RepositoryBaseURL = cmp.Or(os.Getenv("TUF_MIRROR"), opts.RepositoryBaseURL)
+		opts.CachePath = cmp.Or(os.Getenv("TUF_ROOT"), opts.CachePath)
+		path := os.Getenv("TUF_ROOT_JSON")
+		if path != "" {
+			opts.Root, err = os.ReadFile(path)
+			if err != nil {
 				return zero, err
 			}
 		}
@@ -96,13 +95,15 @@ func selectServices(config *root.SigningConfig, keyless bool) (*services, error)
 // selectWitnesses reports whether any of them vouches for the time.
 func (s *services) selectWitnesses(config *root.SigningConfig, now time.Time) (timed bool, err error) {
 	var authorities, logs []root.Service
-	if all := config.TimestampAuthorityURLs(); len(all) > 0 {
-		if authorities, err = root.SelectServices(all, config.TimestampAuthorityURLsConfig(), sigstore.TimestampAuthorityAPIVersions, now); err != nil {
+	if len(config.TimestampAuthorityURLs()) > 0 {
+		authorities, err = root.SelectServices(config.TimestampAuthorityURLs(), config.TimestampAuthorityURLsConfig(), sigstore.TimestampAuthorityAPIVersions, now)
+		if err != nil {
 			return false, fmt.Errorf("choosing a timestamp authority: %w", err)
 		}
 	}
-	if all := config.RekorLogURLs(); len(all) > 0 {
-		if logs, err = root.SelectServices(all, config.RekorLogURLsConfig(), sigstore.RekorAPIVersions, now); err != nil {
+	if len(config.RekorLogURLs()) > 0 {
+		logs, err = root.SelectServices(config.RekorLogURLs(), config.RekorLogURLsConfig(), sigstore.RekorAPIVersions, now)
+		if err != nil {
 			return false, fmt.Errorf("choosing a log: %w", err)
 		}
 	}

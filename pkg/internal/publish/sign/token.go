@@ -29,7 +29,8 @@ type tokenSource func(ctx context.Context, issuer string) (string, error)
 // findTokenSource picks the first way that is open to get a token. login says
 // that it needs an issuer to log in to.
 func findTokenSource(o Options, console Console) (source tokenSource, login bool, err error) {
-	if given := cmp.Or(o.IdentityToken, os.Getenv("COSIGN_IDENTITY_TOKEN"), os.Getenv("SIGSTORE_ID_TOKEN")); given != "" {
+	given := cmp.Or(o.IdentityToken, os.Getenv("COSIGN_IDENTITY_TOKEN"), os.Getenv("SIGSTORE_ID_TOKEN"))
+	if given != "" {
 		_, err := readToken(given)
 		return func(context.Context, string) (string, error) { return readToken(given) }, false, err
 	}
@@ -73,7 +74,8 @@ func readToken(given string) (string, error) {
 	if json.Unmarshal(payload, &claims) != nil {
 		return "", errors.New("the identity token is neither a JWT nor the name of a file that holds one")
 	}
-	if expiry := time.Unix(int64(claims.Expires), 0); claims.Expires != 0 && time.Now().After(expiry) {
+	expiry := time.Unix(int64(claims.Expires), 0)
+	if claims.Expires != 0 && time.Now().After(expiry) {
 		return "", fmt.Errorf("the identity token expired at %s: get a new one", expiry.UTC().Format(time.RFC3339))
 	}
 	return token, nil

@@ -56,7 +56,8 @@ func Parse(data []byte) (*Signature, error) {
 	if err != nil {
 		return nil, err
 	}
-	if entries := b.GetVerificationMaterial().GetTlogEntries(); len(entries) > 0 {
+	entries := b.GetVerificationMaterial().GetTlogEntries()
+	if len(entries) > 0 {
 		s.LogIndex = new(entries[0].GetLogIndex())
 	}
 	return s, nil
@@ -72,20 +73,23 @@ func fromEntity(entity verify.SignedEntity) (*Signature, error) {
 		return nil, errors.New("it holds no in-toto statement")
 	}
 	s := &Signature{entity: entity}
-	if s.Statement, err = envelope.RawEnvelope().DecodeB64Payload(); err != nil {
+	s.Statement, err = envelope.RawEnvelope().DecodeB64Payload()
+	if err != nil {
 		return nil, err
 	}
 	material, err := entity.VerificationContent()
 	if err != nil {
 		return nil, err
 	}
-	if cert := material.Certificate(); cert != nil {
+	cert := material.Certificate()
+	if cert != nil {
 		summary, err := certificate.SummarizeCertificate(cert)
 		s.keyless, s.Issuer, s.Identity = true, summary.Issuer, summary.SubjectAlternativeName
 		return s, err
 	}
 	s.Issuer = KeyIssuer
-	if named := material.PublicKey(); named != nil {
+	named := material.PublicKey()
+	if named != nil {
 		s.readHint(named.Hint())
 	}
 	return s, nil
@@ -98,7 +102,8 @@ func (s *Signature) readHint(hint string) {
 	if len(raw) == sha256.Size {
 		s.Identity = "sha256:" + hex.EncodeToString(raw)
 	} else if parsed, err := x509.ParsePKIXPublicKey(raw); err == nil {
-		if s.key, err = newPublicKey(parsed); err == nil {
+		s.key, err = newPublicKey(parsed)
+		if err == nil {
 			s.Identity = s.key.Fingerprint()
 		}
 	}

@@ -112,6 +112,6 @@ func (c *Claim) Text() string {
 			out.WriteString(safetext.Wrap(fmt.Sprintf("  %-12s ", row.Label()), row.Component+": "+row.Ref))
 		}
 	}
-	out.WriteString("\n" + safetext.Wrap("Claimed verdict: ", fmt.Sprintf("%s (%s)", c.Predicate.Verdict, report.Tally(c.Checks))))
+	out.WriteString("\n" + safetext.Wrap("Claimed verdict: ", fmt.Sprintf("%s (%s)", c.Predicate.Verdict, report.Totals(c.Checks))))
 	return out.String()
 }

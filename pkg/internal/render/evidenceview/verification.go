@@ -19,10 +19,11 @@ func Verification(r *evidence.Result) string {
 	}
 	line("Bundle   ", r.Location)
 	line("Digest   ", r.Digest)
-	if p := r.Predicate; p != nil {
+	p := r.Predicate
+	if p != nil {
 		line("Recipe   ", p.Recipe.Name)
 		line("Cluster  ", report.Cluster(p.Fingerprint))
-		line("Claims   ", fmt.Sprintf("%s (%s)", p.Verdict, report.Tally(r.Contents.Report.Checks)))
+		line("Claims   ", fmt.Sprintf("%s (%s)", p.Verdict, report.Totals(r.Contents.Report.Checks)))
 	}
 	out.WriteString("\n")
 	for _, step := range r.Steps {

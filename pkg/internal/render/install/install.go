@@ -56,7 +56,8 @@ func Write(dir string, r *recipe.Recipe, catalogDir string) (string, error) {
 }
 
 func (p *plan) add(c *recipe.Component) (err error) {
-	if p.files[valuesFile(c)], err = yamldoc.Marshal(c.Values); err != nil {
+	p.files[valuesFile(c)], err = yamldoc.Marshal(c.Values)
+	if err != nil {
 		return err
 	}
 	p.script.WriteString("\n")

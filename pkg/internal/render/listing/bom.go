@@ -76,7 +76,8 @@ func Images(b *bom.BOM, notef func(format string, args ...any)) []byte {
 func remarksOn(image bom.Image) []string {
 	var remarks []string
 	ref, expected := imageref.Parse(image.Ref), imageref.Parse(image.Expected)
-	if digest := cmp.Or(ref.Digest, image.Digest); digest != "" {
+	digest := cmp.Or(ref.Digest, image.Digest)
+	if digest != "" {
 		remarks = append(remarks, "- pinned to "+shortSum(digest))
 	}
 	switch {

@@ -18,10 +18,10 @@ var (
 // Page puts a body, the text of an html/template over data, in a page that has
 // no script and fetches nothing. The body may use the templates "badge" (a
 // word), "checks" (a []check.Result) and "nodes" (a *snapshot.Snapshot), and
-// the functions "cluster", "caveats" and "tally".
+// the functions "cluster", "caveats" and "totals".
 func Page[T any](title, body string, data T) ([]byte, error) {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"label": Label, "tally": Tally, "cluster": Cluster, "caveats": Caveats, "tone": tone,
+		"label": Label, "totals": Totals, "cluster": Cluster, "caveats": Caveats, "tone": tone,
 		"style":   func() template.CSS { return template.CSS(pageStyle) },
 		"product": func(g snapshot.NodeGroup) string { return g.Product() },
 		"driver":  func(g snapshot.NodeGroup) string { return g.Labels[snapshot.LabelDriver] },

@@ -44,7 +44,8 @@ type junitNote struct {
 func JUnit(r check.Report) ([]byte, error) {
 	all := junitSuites{junitCounts: junitCounts{Name: r.Recipe.Name}}
 	for _, result := range r.Checks {
-		if n := len(all.Suites); n == 0 || all.Suites[n-1].Name != result.Phase {
+		n := len(all.Suites)
+		if n == 0 || all.Suites[n-1].Name != result.Phase {
 			all.Suites = append(all.Suites, junitSuite{junitCounts: junitCounts{Name: result.Phase}})
 		}
 		suite, test := &all.Suites[len(all.Suites)-1], junitCaseOf(result)

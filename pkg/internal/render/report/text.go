@@ -26,7 +26,7 @@ func Text(r check.Report, s *snapshot.Snapshot, colour bool) string {
 		}
 	}
 	out.WriteString(Checks(r.Checks, colour))
-	verdict := safetext.Wrap("Verdict: ", fmt.Sprintf("%s (%s)", r.Verdict, Tally(r.Checks)))
+	verdict := safetext.Wrap("Verdict: ", fmt.Sprintf("%s (%s)", r.Verdict, Totals(r.Checks)))
 	out.WriteString("\n" + paint(verdict, string(r.Verdict), colour))
 	return strings.TrimLeft(out.String(), "\n")
 }
@@ -67,8 +67,8 @@ func Label(r check.Result) string {
 	return string(r.Status)
 }
 
-// Tally counts results by their label: "9 passed, 1 failed".
-func Tally(results []check.Result) string {
+// Totals counts results by their label: "9 passed, 1 failed".
+func Totals(results []check.Result) string {
 	count := map[string]int{}
 	for _, r := range results {
 		count[Label(r)]++
