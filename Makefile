@@ -17,13 +17,14 @@ build: ## Build bin/aicr and bin/aicr-bom
 test: ## Run the tests that need only Go
 	go test ./...
 
-lint: ## Run the linters, and check that the command reference is current
+lint: ## Run the linters, and check the command reference and the released Go API
 	go vet -tags e2e ./...
 	go vet -tags e2epods ./tools/e2e
 	golangci-lint run ./...
 	cd tools/sigstore && golangci-lint run ./...
 	actionlint
 	go run ./tools/clidoc -check
+	go run ./tools/apidiff
 
 demo: ## Run the main job on a recorded cluster
 	go run ./tools/demo
