@@ -25,7 +25,8 @@ type bench struct {
 }
 
 func (b *bench) open() (err error) {
-	if b.temporary = b.dir == ""; b.temporary {
+	b.temporary = b.dir == ""
+	if b.temporary {
 		b.dir, err = os.MkdirTemp("", "aicr-bench-")
 	} else {
 		b.dir, err = filepath.Abs(b.dir)
@@ -36,7 +37,8 @@ func (b *bench) open() (err error) {
 	if err := testbed.Build(b.dir, "aicr"); err != nil {
 		return err
 	}
-	if b.registry, err = testbed.StartRegistry(); err != nil {
+	b.registry, err = testbed.StartRegistry()
+	if err != nil {
 		return err
 	}
 	b.env = []string{"HOME=" + b.dir, "COSIGN_PASSWORD=bench"}
@@ -78,7 +80,8 @@ func (b *bench) grow(gpuNodes int) error {
 		return err
 	}
 	if b.cluster == nil {
-		if b.cluster, err = testbed.StartCluster(); err != nil {
+		b.cluster, err = testbed.StartCluster()
+		if err != nil {
 			return err
 		}
 		b.env = append(b.env, "KUBECONFIG="+b.cluster.Kubeconfig)

@@ -57,7 +57,10 @@ func (b *bench) command(line string) (usage, error) {
 	var err error
 	if args[0] == "aicr" {
 		args[0] = b.path("aicr")
-	} else if args[0], err = testbed.Program(args[0]); err != nil {
+	} else {
+		args[0], err = testbed.Program(args[0])
+	}
+	if err != nil {
 		return u, err
 	}
 	self, err := os.Executable()
@@ -138,7 +141,15 @@ var (
 	miB = unit{"MiB", 1 << 20}
 )
 
+func (u unit) format(bytes int64) string {
+	return fmt.Sprintf("%.1f %s", float64(bytes)/u.bytes, u.name)
+}
+
 func amount(work string, bytes int64, limit float64, u unit) figure {
-	value := float64(bytes) / u.bytes
-	return figure{work: work, ours: fmt.Sprintf("%.1f %s", value, u.name), limit: fmt.Sprintf("%g %s", limit, u.name), within: value <= limit}
+	return figure{work: work, ours: u.format(bytes), limit: fmt.Sprintf("%g %s", limit, u.name), within: float64(bytes)/u.bytes <= limit}
+}
+
+// unlimited is an amount that is only reported.
+func unlimited(work string, bytes int64, u unit) figure {
+	return figure{work: work, ours: u.format(bytes), limit: "none", within: true}
 }

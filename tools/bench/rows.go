@@ -17,7 +17,8 @@ import (
 const (
 	predicateType = "urn:aicr:recipe-evidence:v1"
 	kubectlGet    = "kubectl get nodes,ns,deploy,ds,sts,pods -A -o json > cluster.json"
-	validate      = "aicr validate -r " + recipeName + " --key cosign.key "
+	validate      = "aicr validate -r " + recipeName + " "
+	withKey       = "--key cosign.key "
 	verify        = "aicr evidence verify --key cosign.pub --optional probes --allow-simulated "
 )
 
@@ -36,7 +37,7 @@ func (b *bench) recipe() ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []figure{ratio("recipe / cosign version", u[0], u[1], 0.6)}, nil
+	return []figure{ratio("recipe / cosign version", u[0], u[1], 0.5)}, nil
 }
 
 func (b *bench) job() ([]figure, error) {
@@ -57,11 +58,11 @@ func (b *bench) job() ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []figure{ratio("job / kubectl, oras and cosign", u[0], u[1], 0.5)}, nil
+	return []figure{ratio("job / kubectl, oras and cosign", u[0], u[1], 0.4)}, nil
 }
 
 func (b *bench) publish(reference string) (usage, error) {
-	return b.command(validate + "--read-only --emit-attestation out --push " + reference)
+	return b.command(validate + withKey + "--read-only --emit-attestation out --push " + reference)
 }
 
 func (b *bench) verify() ([]figure, error) {
