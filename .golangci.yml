@@ -45,6 +45,168 @@ linters:
           deny:
             - pkg: k8s.io/client-go/kubernetes$
               desc: the typed clientset doubles the binary and its start-up time
+        # A lax rule allows what it does not deny, and the longer prefix wins.
+        gate:
+          list-mode: lax
+          files: ["!$test", "**/pkg/internal/gate/**"]
+          allow:
+            - github.com/aicr-toolkit/aicr/pkg/internal/gate
+            - github.com/aicr-toolkit/aicr/pkg/internal/render/
+            - github.com/aicr-toolkit/aicr/pkg/internal/observe/
+            - github.com/aicr-toolkit/aicr/pkg/internal/publish/
+            - github.com/aicr-toolkit/aicr/pkg/internal/catalog/
+            - github.com/aicr-toolkit/aicr/pkg/internal/vocab/
+            - github.com/aicr-toolkit/aicr/pkg/internal/base/
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/internal/
+              desc: &order a stage imports only its own folder and those below it, in the order gate > render > observe > publish > catalog > vocab > base
+        render:
+          list-mode: lax
+          files: ["!$test", "**/pkg/internal/render/**"]
+          allow:
+            - github.com/aicr-toolkit/aicr/pkg/internal/render/
+            - github.com/aicr-toolkit/aicr/pkg/internal/observe/
+            - github.com/aicr-toolkit/aicr/pkg/internal/publish/
+            - github.com/aicr-toolkit/aicr/pkg/internal/catalog/
+            - github.com/aicr-toolkit/aicr/pkg/internal/vocab/
+            - github.com/aicr-toolkit/aicr/pkg/internal/base/
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/internal/
+              desc: *order
+        observe:
+          list-mode: lax
+          files: ["!$test", "**/pkg/internal/observe/**"]
+          allow:
+            - github.com/aicr-toolkit/aicr/pkg/internal/observe/
+            - github.com/aicr-toolkit/aicr/pkg/internal/publish/
+            - github.com/aicr-toolkit/aicr/pkg/internal/catalog/
+            - github.com/aicr-toolkit/aicr/pkg/internal/vocab/
+            - github.com/aicr-toolkit/aicr/pkg/internal/base/
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/internal/
+              desc: *order
+        publish:
+          list-mode: lax
+          files: ["!$test", "**/pkg/internal/publish/**"]
+          allow:
+            - github.com/aicr-toolkit/aicr/pkg/internal/publish/
+            - github.com/aicr-toolkit/aicr/pkg/internal/catalog/
+            - github.com/aicr-toolkit/aicr/pkg/internal/vocab/
+            - github.com/aicr-toolkit/aicr/pkg/internal/base/
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/internal/
+              desc: *order
+        catalog:
+          list-mode: lax
+          files: ["!$test", "**/pkg/internal/catalog/**"]
+          allow:
+            - github.com/aicr-toolkit/aicr/pkg/internal/catalog/
+            - github.com/aicr-toolkit/aicr/pkg/internal/vocab/
+            - github.com/aicr-toolkit/aicr/pkg/internal/base/
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/internal/
+              desc: *order
+        vocab:
+          list-mode: lax
+          files: ["!$test", "**/pkg/internal/vocab/**"]
+          allow:
+            - github.com/aicr-toolkit/aicr/pkg/internal/vocab/
+            - github.com/aicr-toolkit/aicr/pkg/internal/base/
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/internal/
+              desc: *order
+        base:
+          list-mode: lax
+          files: ["!$test", "**/pkg/internal/base/**"]
+          allow:
+            - github.com/aicr-toolkit/aicr/pkg/internal/base/
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/
+              desc: base imports nothing else of ours
+        maintain:
+          list-mode: lax
+          files: ["!$test", "**/pkg/internal/maintain/**"]
+          allow:
+            - github.com/aicr-toolkit/aicr/pkg/internal/maintain/
+            - github.com/aicr-toolkit/aicr/pkg/internal/publish/
+            - github.com/aicr-toolkit/aicr/pkg/internal/catalog/
+            - github.com/aicr-toolkit/aicr/pkg/internal/vocab/
+            - github.com/aicr-toolkit/aicr/pkg/internal/base/
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/internal/
+              desc: maintain imports only its own folder, publish and the stages below that
+        maintain-is-for-aicr-bom:
+          files: ["!$test", "!**/pkg/bomcli/**", "!**/pkg/internal/maintain/**"]
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/internal/maintain
+              desc: only pkg/bomcli imports it, which keeps Helm and Syft out of aicr
+        command-is-for-the-commands:
+          files: ["!$test", "!**/pkg/cli/**", "!**/pkg/bomcli/**", "!**/pkg/internal/command/**"]
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/internal/command
+              desc: flags and signals are for pkg/cli and pkg/bomcli
+        stages-are-called:
+          files: ["!$test", "**/pkg/internal/**"]
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/validate
+              desc: &called the main job and the commands call the stages, never the reverse
+            - pkg: github.com/aicr-toolkit/aicr/pkg/cli
+              desc: *called
+            - pkg: github.com/aicr-toolkit/aicr/pkg/bomcli
+              desc: *called
+        # It covers the stages that they may import too, since depguard sees only direct imports.
+        records-and-judges:
+          list-mode: lax
+          files:
+            - "!$test"
+            - "**/pkg/recipe/**"
+            - "**/pkg/snapshot/**"
+            - "**/pkg/check/**"
+            - "**/pkg/bom/**"
+            - "**/pkg/internal/catalog/**"
+            - "**/pkg/internal/vocab/**"
+            - "**/pkg/internal/base/**"
+          allow:
+            - github.com/aicr-toolkit/aicr/pkg/internal/catalog/
+            - github.com/aicr-toolkit/aicr/pkg/internal/vocab/
+            - github.com/aicr-toolkit/aicr/pkg/internal/base/
+            - github.com/google/go-containerregistry/pkg/name
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/internal/
+              desc: &pure records and judges reach no cluster, registry or terminal, so that evidence can be replayed from its files
+            - pkg: github.com/aicr-toolkit/aicr/pkg/evidence
+              desc: *pure
+            - pkg: github.com/aicr-toolkit/aicr/pkg/validate
+              desc: *pure
+            - pkg: k8s.io/client-go
+              desc: *pure
+            - pkg: github.com/google/go-containerregistry
+              desc: *pure
+            - pkg: oras.land
+              desc: *pure
+        evidence:
+          list-mode: lax
+          files: ["!$test", "**/pkg/evidence/**"]
+          allow:
+            - github.com/aicr-toolkit/aicr/pkg/internal/publish/
+            - github.com/aicr-toolkit/aicr/pkg/internal/catalog/
+            - github.com/aicr-toolkit/aicr/pkg/internal/vocab/
+            - github.com/aicr-toolkit/aicr/pkg/internal/base/
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/pkg/internal/
+              desc: evidence imports only publish and the stages below that
+        publish-has-no-flags:
+          files: ["!$test", "**/pkg/internal/publish/**"]
+          deny:
+            - pkg: github.com/spf13/pflag
+              desc: &flags take a plain struct, and register its flags in pkg/internal/command
+            - pkg: github.com/spf13/cobra
+              desc: *flags
+        tools-do-not-ship:
+          files: ["!$test", "**/cmd/**", "**/pkg/**", "**/recipes/**"]
+          deny:
+            - pkg: github.com/aicr-toolkit/aicr/tools
+              desc: only tests and other tools import it
     gocognit:
       min-complexity: 30
     nolintlint:
