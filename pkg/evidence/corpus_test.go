@@ -1,0 +1,138 @@
+package evidence_test
+
+import (
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/aicr-toolkit/aicr/pkg/check"
+	"github.com/aicr-toolkit/aicr/pkg/evidence"
+)
+
+// recordedAnswer is a row of expected.tsv: what a release said of a bundle that it wrote.
+type recordedAnswer struct {
+	archive        string
+	outcome        evidence.Outcome
+	exit           int
+	trustedSigners int
+	digest         string
+}
+
+// forEachRelease runs a subtest for each folder of the corpus.
+func forEachRelease(t *testing.T, test func(t *testing.T, dir string)) {
+	const corpus = "testdata/corpus"
+	require.DirExists(t, filepath.Join(corpus, "f4fc548"), "the corpus only grows")
+	entries, err := os.ReadDir(corpus)
+	require.NoError(t, err)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			t.Run(entry.Name(), func(t *testing.T) { test(t, filepath.Join(corpus, entry.Name())) })
+		}
+	}
+}
+
+func readCorpusFile(t *testing.T, dir, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(dir, name))
+	require.NoError(t, err)
+	return string(data)
+}
+
+func recordedAnswers(t *testing.T, dir string) []recordedAnswer {
+	t.Helper()
+	table := csv.NewReader(strings.NewReader(readCorpusFile(t, dir, "expected.tsv")))
+	table.Comma = '\t'
+	rows, err := table.ReadAll()
+	require.NoError(t, err)
+	require.NotEmpty(t, rows)
+	require.Equal(t, []string{"archive", "outcome", "exit", "trustedSigners", "bundleDigest"}, rows[0])
+
+	var answers []recordedAnswer
+	for _, row := range rows[1:] {
+		exit, err := strconv.Atoi(row[2])
+		require.NoError(t, err)
+		signers, err := strconv.Atoi(row[3])
+		require.NoError(t, err)
+		answers = append(answers, recordedAnswer{
+			archive: row[0], outcome: evidence.Outcome(row[1]), exit: exit, trustedSigners: signers, digest: row[4],
+		})
+	}
+	return answers
+}
+
+func corpusVerifier(t *testing.T, dir string) evidence.Verifier {
+	t.Helper()
+	policy, err := evidence.ParsePolicy("policy.yaml", []byte(readCorpusFile(t, dir, "policy.yaml")))
+	require.NoError(t, err)
+	require.Empty(t, policy.AcceptRevisions, "the corpus must be replayed, and not believed")
+	return evidence.Verifier{
+		Policy:      policy,
+		TrustedRoot: filepath.Join(dir, "trusted-root.json"),
+		// Later than any bundle, whatever the clock says.
+		Now: time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC),
+	}
+}
+
+// If this fails, evidence that users hold no longer verifies. Mend the code,
+// by keeping the old revision of what changed, and never the corpus.
+func TestTheCorpusVerifiesAsItDid(t *testing.T) {
+	forEachRelease(t, func(t *testing.T, dir string) {
+		verifier := corpusVerifier(t, dir)
+		for _, want := range recordedAnswers(t, dir) {
+			t.Run(want.archive, func(t *testing.T) {
+				t.Parallel()
+				result, err := verifier.Verify(t.Context(), filepath.Join(dir, want.archive))
+				require.NoError(t, err)
+
+				got := recordedAnswer{archive: want.archive, outcome: result.Outcome, exit: result.Outcome.ExitCode(), digest: result.Digest}
+				for _, signer := range result.Signers {
+					if signer.Trusted {
+						got.trustedSigners++
+					}
+				}
+				require.Equal(t, want, got, result.Reason)
+				require.NotNil(t, result.Contents)
+				assert.Empty(t, result.Contents.Unreplayed)
+			})
+		}
+	})
+}
+
+func TestTheCorpusHasTheArchivesOfItsTable(t *testing.T) {
+	forEachRelease(t, func(t *testing.T, dir string) {
+		var listed []string
+		for _, answer := range recordedAnswers(t, dir) {
+			listed = append(listed, filepath.Join(dir, answer.archive))
+		}
+		found, err := filepath.Glob(filepath.Join(dir, "*.tar"))
+		require.NoError(t, err)
+		assert.ElementsMatch(t, listed, found)
+	})
+}
+
+func TestTheCorpusHasEveryCheckPassedAndFailed(t *testing.T) {
+	forEachRelease(t, func(t *testing.T, dir string) {
+		statuses := map[string][]check.Status{}
+		for _, answer := range recordedAnswers(t, dir) {
+			bundle, err := evidence.Open(t.Context(), filepath.Join(dir, answer.archive), evidence.Registry{})
+			require.NoError(t, err)
+			for _, claim := range bundle.Predicate().Checks {
+				statuses[claim.Name] = append(statuses[claim.Name], claim.Status)
+			}
+		}
+
+		names := strings.Fields(readCorpusFile(t, dir, "checks.txt"))
+		require.NotEmpty(t, names)
+		for _, name := range append(names, check.CriteriaMatch) {
+			assert.Contains(t, statuses[name], check.Passed, name)
+			assert.Contains(t, statuses[name], check.Failed, name)
+		}
+	})
+}
