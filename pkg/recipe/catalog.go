@@ -21,11 +21,11 @@ import (
 // recipes of them. It is safe for concurrent use.
 type Catalog struct {
 	layers     stack
-	files      map[string]layer
+	files      *fileIndex
 	registry   registry
 	overlays   map[string]*overlay
 	mixins     map[string]*overlay
-	byCriteria map[key][]*overlay
+	byCriteria map[key][]*overlay // see withCriteria
 
 	// Leaves share most of their inputs, so each distinct one is worked on once.
 	mu     sync.Mutex
@@ -59,7 +59,7 @@ func (c *Catalog) Extend(label string, fsys fs.FS) (*Catalog, error) {
 
 func open(layers ...layer) (*Catalog, error) {
 	c := &Catalog{
-		layers: layers, files: map[string]layer{}, registry: registry{},
+		layers: layers, files: &fileIndex{users: map[string]layer{}}, registry: registry{},
 		overlays: map[string]*overlay{}, mixins: map[string]*overlay{},
 	}
 	for _, l := range layers {
@@ -67,7 +67,7 @@ func open(layers ...layer) (*Catalog, error) {
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s is no catalog: it has no %s (one that says 'components: []' will do)", l.label, registryFile)
 		}
-		if err := l.index(c.files); err != nil {
+		if err := c.files.add(l); err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +85,8 @@ func (c *Catalog) prepare() {
 	c.byCriteria = map[key][]*overlay{}
 	for _, o := range c.overlays {
 		if o.Criteria != nil {
-			c.byCriteria[o.criteria.key()] = append(c.byCriteria[o.criteria.key()], o)
+			k := o.criteria.key()
+			c.byCriteria[k] = append(c.withCriteria(k), o)
 		}
 	}
 	c.values = map[string]values{}
@@ -93,44 +94,76 @@ func (c *Catalog) prepare() {
 	c.built = map[*componentRef]*builtComponent{}
 }
 
+// withCriteria returns the overlays whose criteria are k. byCriteria lacks the
+// criteria that only listed overlays have.
+func (c *Catalog) withCriteria(k key) []*overlay {
+	indexed, found := c.byCriteria[k]
+	if found {
+		return indexed
+	}
+	return c.listedFor(k)
+}
+
 func isYAML(name string) bool { return path.Ext(name) == ".yaml" || path.Ext(name) == ".yml" }
 
-// load parses on every core, since that is most of the time that a command
-// takes on a user's catalog. It reports each file that does not load, in the
-// order of their names.
+// load reports each file that does not load, in the order of their names.
 func (c *Catalog) load() error {
-	names := slices.Sorted(maps.Keys(c.files))
-	parsed, faults := make([]*overlay, len(names)), make([]error, len(names))
+	listed, err := c.listEmbedded()
+	if err != nil {
+		return err
+	}
+	files := make([]loadedFile, 0, len(listed)+len(c.files.users))
+	for name := range c.files.users {
+		files = append(files, loadedFile{name: name})
+	}
 	var g errgroup.Group
-	g.Go(func() error {
-		for _, l := range c.layers {
-			entries, err := readRegistry(l)
-			if err != nil {
-				return err
-			}
-			maps.Copy(c.registry, entries)
+	g.Go(c.loadRegistry)
+	onEveryCore(len(files), func(i int) { files[i].overlay, files[i].fault = c.parseFile(files[i].name) })
+	faults := []error{g.Wait()}
+
+	for _, o := range listed {
+		files = append(files, loadedFile{name: o.path, overlay: o})
+	}
+	slices.SortFunc(files, func(a, b loadedFile) int { return strings.Compare(a.name, b.name) })
+	for _, f := range files {
+		if f.overlay != nil {
+			f.fault = c.add(f.overlay)
 		}
-		return nil
-	})
-	workers := runtime.GOMAXPROCS(0)
+		faults = append(faults, f.fault)
+	}
+	return errors.Join(faults...)
+}
+
+type loadedFile struct {
+	name    string
+	overlay *overlay
+	fault   error
+}
+
+func (c *Catalog) loadRegistry() error {
+	for _, l := range c.layers {
+		entries, err := readRegistry(l)
+		if err != nil {
+			return err
+		}
+		maps.Copy(c.registry, entries)
+	}
+	return nil
+}
+
+// onEveryCore calls parse for each number below n. Parsing all of a catalog is
+// most of the time that a command then takes.
+func onEveryCore(n int, parse func(i int)) {
+	var g sync.WaitGroup
+	workers := min(runtime.GOMAXPROCS(0), n)
 	for first := range workers {
-		g.Go(func() error {
-			for i := first; i < len(names); i += workers {
-				parsed[i] = c.skimOverlay(names[i])
-				if parsed[i] == nil {
-					parsed[i], faults[i] = c.parseFile(names[i])
-				}
+		g.Go(func() {
+			for i := first; i < n; i += workers {
+				parse(i)
 			}
-			return nil
 		})
 	}
-	err := g.Wait()
-	for i, o := range parsed {
-		if o != nil {
-			faults[i] = c.add(o)
-		}
-	}
-	return errors.Join(err, errors.Join(faults...))
+	g.Wait()
 }
 
 // parseFile gives nil for a file that is no overlay and no mixin.
@@ -139,7 +172,7 @@ func (c *Catalog) parseFile(name string) (*overlay, error) {
 	if !isYAML(name) || slices.Contains([]string{"components", "checks", "probes", registryFile}, top) {
 		return nil, nil
 	}
-	l := c.files[name]
+	l := c.files.layerOf(name)
 	data, err := l.read(name)
 	if err != nil {
 		return nil, err
@@ -182,7 +215,7 @@ func (c *Catalog) add(o *overlay) error {
 // Leaves returns the catalog's leaves by name.
 func (c *Catalog) Leaves() []Leaf {
 	var leaves []Leaf
-	for _, o := range sortedByName(c.overlays) {
+	for _, o := range wholeByName(c.overlays) {
 		if o.isLeaf() {
 			leaves = append(leaves, Leaf{Name: o.name, File: o.path, Criteria: o.criteria})
 		}
@@ -190,15 +223,9 @@ func (c *Catalog) Leaves() []Leaf {
 	return leaves
 }
 
-func sortedByName(overlays map[string]*overlay) []*overlay {
-	return slices.SortedFunc(maps.Values(overlays), func(a, b *overlay) int { return strings.Compare(a.name, b.name) })
-}
-
 func wholeByName(overlays map[string]*overlay) []*overlay {
-	sorted := sortedByName(overlays)
-	for i, o := range sorted {
-		sorted[i] = o.whole()
-	}
+	sorted := slices.SortedFunc(maps.Values(overlays), func(a, b *overlay) int { return strings.Compare(a.name, b.name) })
+	onEveryCore(len(sorted), func(i int) { sorted[i] = sorted[i].whole() })
 	return sorted
 }
 

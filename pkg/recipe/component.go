@@ -145,7 +145,7 @@ func withDefaults(ref *componentRef, entry *registryEntry) Component {
 func (c *Catalog) readManifests(names []string) ([]Manifest, error) {
 	var manifests []Manifest
 	for _, name := range union(nil, names) {
-		l := c.files[name]
+		l := c.files.layerOf(name)
 		data, err := l.read(name)
 		if err != nil {
 			return nil, err

@@ -49,8 +49,11 @@ func (c Criteria) String() string {
 }
 
 // name is what a recipe is called when no overlay has exactly its criteria.
-func (c Criteria) name() string {
-	words := []string{c.Accelerator, c.Service, c.OS, c.Intent, c.Platform, c.key()[5]}
+func (c Criteria) name() string { return c.key().name() }
+
+func (k key) name() string {
+	words := k[:]
+	words[0], words[1] = words[1], words[0] // the accelerator leads
 	return cmp.Or(strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), "-"), rootName)
 }
 
@@ -135,7 +138,13 @@ func (c *Catalog) choices(query, unserved key) string {
 	for i := range known {
 		known[i] = map[string]bool{}
 	}
-	for k := range c.byCriteria {
+	served := map[key]bool{}
+	for _, o := range wholeByName(c.overlays) {
+		if o.Criteria != nil {
+			served[o.criteria.key()] = true
+		}
+	}
+	for k := range served {
 		for i, value := range k {
 			known[i][value] = true
 		}

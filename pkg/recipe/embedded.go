@@ -3,66 +3,102 @@ package recipe
 import (
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/skim"
 	"github.com/aicr-toolkit/aicr/recipes"
 )
 
 // A user's catalog is parsed whole, so that each of its faults is reported. The
-// embedded one has none, as its tests show, so opening it only skims its files,
-// and a query parses the few overlays and registry entries that it uses.
+// embedded one has none, as its tests show, so a query parses only the overlays
+// and the registry entries that it uses. It finds them by name: an embedded
+// overlay is named after its criteria, and its file after the overlay.
+
+// namedFreely are the embedded overlays that are not named after their
+// criteria. Every command has to parse them.
+var namedFreely = []string{"monitoring-hpa"}
+
+// names are those that an embedded overlay with these criteria can have.
+func (k key) names() []string {
+	name := k.name()
+	return []string{name, name + "-any"}
+}
 
 func embeddedLayer() layer {
 	return layer{label: "embedded:recipes", fsys: recipes.FS(), embedded: true}
 }
 
-// skimOverlay returns an overlay or a mixin of the embedded catalog with only
-// its name, path and criteria. It gives nil for any other file, and for one
-// whose name or criteria take a parser to read.
-func (c *Catalog) skimOverlay(name string) *overlay {
-	l := c.files[name]
-	folder, _, _ := strings.Cut(name, "/")
-	if !l.embedded || !isYAML(name) || folder != "overlays" && folder != "mixins" {
-		return nil
+// listEmbedded returns the embedded overlays and mixins that no other layer replaces.
+func (c *Catalog) listEmbedded() ([]*overlay, error) {
+	l := c.files.embedded
+	if l == nil {
+		return nil, nil
 	}
-	data, err := fs.ReadFile(l.fsys, name)
-	if err != nil {
-		return nil
-	}
-	text := string(data)
-	metadata, _ := skim.Block(text, "metadata:")
-	o := &overlay{name: skim.Value(metadata, "name"), path: name}
-	if o.name+".yaml" != path.Base(name) {
-		return nil
-	}
-	if strings.Contains(text, "criteria") {
-		o.Criteria = skimCriteria(text)
-		if o.Criteria == nil {
-			return nil
-		}
-		o.criteria = o.Criteria.normal()
-	}
-	o.parse = sync.OnceValue(func() *overlay {
-		parsed, err := c.parseFile(name)
+	var listed []*overlay
+	for _, folder := range []string{"mixins", "overlays"} {
+		entries, err := fs.ReadDir(l.fsys, folder)
 		if err != nil {
-			return o.failed(l.display(name), err)
+			return nil, l.failed(folder, err)
 		}
-		return parsed
-	})
+		for _, entry := range entries {
+			file := folder + "/" + entry.Name()
+			_, replaced := c.files.users[file]
+			if replaced || !isYAML(file) {
+				continue
+			}
+			name := strings.TrimSuffix(entry.Name(), path.Ext(file))
+			o := &overlay{name: name, path: file, parse: sync.OnceValue(func() *overlay { return c.parseListed(name, file) })}
+			if slices.Contains(namedFreely, name) {
+				o = o.whole()
+			}
+			listed = append(listed, o)
+		}
+	}
+	return listed, nil
+}
+
+// parseListed gives a file that does not load as an overlay that has only a fault.
+func (c *Catalog) parseListed(name, file string) *overlay {
+	o, err := c.parseFile(file)
+	if err == nil {
+		err = checkListedName(o, name)
+	}
+	if err != nil {
+		spec := document{c.files.embedded.display(file), &yaml.Node{}}
+		return &overlay{name: name, path: file, spec: spec, fault: err, unreadable: true}
+	}
 	return o
 }
 
-func skimCriteria(text string) *Criteria {
-	block, found := skim.Block(text, "  criteria:")
-	if !found || strings.Contains(block, "nodes") {
-		return nil
+func checkListedName(o *overlay, listed string) error {
+	if o.name != listed {
+		return o.namedAt.errorf("an embedded file is found by its overlay's name; call it %s.yaml", o.name)
 	}
-	return &Criteria{
-		Service: skim.Value(block, "service"), Accelerator: skim.Value(block, "accelerator"), OS: skim.Value(block, "os"),
-		Intent: skim.Value(block, "intent"), Platform: skim.Value(block, "platform"),
+	names := o.criteria.key().names()
+	if o.Criteria != nil && !slices.Contains(names, o.name) && !slices.Contains(namedFreely, o.name) {
+		return o.namedAt.errorf("an embedded overlay is found by its criteria; call it %s, or add it to namedFreely in pkg/recipe", names[0])
 	}
+	return nil
+}
+
+// listedFor parses the embedded overlays that are named after k.
+func (c *Catalog) listedFor(k key) []*overlay {
+	var found []*overlay
+	for _, name := range k.names() {
+		listed := c.overlays[name]
+		if listed == nil || listed.parse == nil {
+			continue
+		}
+		o := listed.whole()
+		if o.unreadable || o.Criteria != nil && o.criteria.key() == k {
+			found = append(found, o)
+		}
+	}
+	return found
 }
 
 // skimRegistry lists the embedded registry's components.
@@ -74,9 +110,10 @@ func skimRegistry(l layer) (registry, error) {
 	file := l.display(registryFile)
 	entries := registry{}
 	for _, item := range skim.Items(string(data), "components:") {
-		entries[skim.Value(item.Text, "name")] = listing{
-			text:  item.Text,
-			entry: sync.OnceValue(func() *registryEntry { return parseItem(file, item) }),
+		entries[item.Value("name")] = listing{
+			skimmed:    true,
+			imageRules: skim.Field(item.Text, "    imageTags:") + skim.Field(item.Text, "    onDemandImages:"),
+			entry:      sync.OnceValue(func() *registryEntry { return parseItem(file, item) }),
 		}
 	}
 	return entries, nil

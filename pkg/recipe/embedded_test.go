@@ -17,20 +17,21 @@ import (
 	"github.com/aicr-toolkit/aicr/recipes"
 )
 
-func skimmed(fsys fs.FS) layer { return layer{label: "c", fsys: fsys, embedded: true} }
+func asEmbedded(fsys fs.FS) layer { return layer{label: "c", fsys: fsys, embedded: true} }
 
-// Skimming the embedded catalog is sound only while this passes.
-func TestSkimmingFindsWhatAFullParseDoes(t *testing.T) {
+// Parsing only a part of the embedded catalog is sound only while this passes.
+func TestTheEmbeddedCatalogGivesWhatAFullParseDoes(t *testing.T) {
 	full, err := Open("c", recipes.FS())
 	require.NoError(t, err)
-	quick, err := open(skimmed(recipes.FS()))
+	quick, err := open(asEmbedded(recipes.FS()))
 	require.NoError(t, err)
 
+	require.ElementsMatch(t, slices.Collect(maps.Keys(full.files.all())), slices.Collect(maps.Keys(quick.files.all())))
 	require.ElementsMatch(t, slices.Collect(maps.Keys(full.overlays)), slices.Collect(maps.Keys(quick.overlays)))
 	require.ElementsMatch(t, slices.Collect(maps.Keys(full.mixins)), slices.Collect(maps.Keys(quick.mixins)))
 	require.ElementsMatch(t, slices.Collect(maps.Keys(full.registry)), slices.Collect(maps.Keys(quick.registry)))
-	for name, want := range full.overlays {
-		assert.Equal(t, want.Criteria, quick.overlays[name].Criteria, name)
+	for name := range full.overlays {
+		require.NoError(t, quick.overlays[name].whole().fault)
 		wantRecipe, wantErr := full.Recipe(name)
 		got, err := quick.Recipe(name)
 		assert.Equal(t, wantErr, err, name)
@@ -56,15 +57,6 @@ func TestSkimmingFindsWhatAFullParseDoes(t *testing.T) {
 	assert.Equal(t, full.Lint(true), quick.Lint(true))
 }
 
-func TestEveryEmbeddedOverlayIsSkimmed(t *testing.T) {
-	c, err := Embedded()
-	require.NoError(t, err)
-	for _, o := range c.overlays {
-		assert.NotNil(t, o.parse,
-			"every command would parse %s; name the file after the overlay, and write its criteria one a line", o.path)
-	}
-}
-
 // edited is the embedded catalog with one text replaced in one file.
 func edited(t *testing.T, file, old, text string) fs.FS {
 	t.Helper()
@@ -87,7 +79,7 @@ func (o oneReplaced) Open(name string) (fs.File, error) {
 	return o.below.Open(name)
 }
 
-func TestASkimmedFaultStopsOnlyTheRecipesThatUseIt(t *testing.T) {
+func TestAnEmbeddedFaultStopsOnlyTheRecipesThatUseIt(t *testing.T) {
 	const user, other = "h100-eks-ubuntu-training-kubeflow", "a100-oke-training"
 	for _, c := range []struct{ file, old, text string }{
 		{"overlays/eks.yaml", "componentRefs:", "componentRef:"},
@@ -99,7 +91,7 @@ func TestASkimmedFaultStopsOnlyTheRecipesThatUseIt(t *testing.T) {
 			_, want := Open("c", fsys)
 			require.ErrorContains(t, want, "c/"+c.file, "a user's catalog is parsed whole")
 
-			catalog, err := open(skimmed(fsys))
+			catalog, err := open(asEmbedded(fsys))
 			require.NoError(t, err)
 			_, err = catalog.Recipe(other)
 			assert.NoError(t, err)
@@ -108,6 +100,32 @@ func TestASkimmedFaultStopsOnlyTheRecipesThatUseIt(t *testing.T) {
 			assert.Contains(t, catalog.Lint(false), Findings(want)[0])
 		})
 	}
+}
+
+func TestAnEmbeddedOverlayThatAQueryWouldMissIsAFault(t *testing.T) {
+	for _, c := range []struct{ old, text, want string }{
+		{"name: oke-training", "name: other", "call it other.yaml"},
+		{"intent: training", "intent: tuning", "call it oke-tuning, or add it to namedFreely"},
+	} {
+		catalog, err := open(asEmbedded(edited(t, "overlays/oke-training.yaml", c.old, c.text)))
+		require.NoError(t, err)
+		_, err = catalog.Recipe("oke-training")
+		assert.ErrorContains(t, err, c.want)
+		assert.Contains(t, catalog.Lint(false), Findings(err)[0])
+	}
+}
+
+func TestAUsersOverlayJoinsTheEmbeddedOneWithItsCriteria(t *testing.T) {
+	c, err := Embedded()
+	require.NoError(t, err)
+	c, err = c.Extend("d", fstest.MapFS{
+		registryFile:         {Data: []byte("components: []")},
+		"overlays/mine.yaml": {Data: []byte("metadata: {name: mine}\nspec: {criteria: {service: eks}}")},
+	})
+	require.NoError(t, err)
+	r, err := c.Resolve(Criteria{Service: "eks"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"base", "monitoring-hpa", "eks", "mine"}, r.Metadata.AppliedOverlays)
 }
 
 func TestANameThatAnEmbeddedOverlayHasIsRefusedWithBothFiles(t *testing.T) {

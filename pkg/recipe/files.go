@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -63,6 +64,48 @@ func (l layer) index(files map[string]layer) error {
 		}
 		return nil
 	})
+}
+
+// fileIndex says which layer has a file. The embedded layer, which is the
+// lowest, is asked and not walked.
+type fileIndex struct {
+	users    map[string]layer
+	embedded *layer
+}
+
+func (x *fileIndex) add(l layer) error {
+	if l.embedded {
+		x.embedded = &l
+		return nil
+	}
+	return l.index(x.users)
+}
+
+func (x *fileIndex) has(name string) bool {
+	_, found := x.users[name]
+	if found || x.embedded == nil {
+		return found
+	}
+	info, err := fs.Stat(x.embedded.fsys, name)
+	return err == nil && !info.IsDir()
+}
+
+// layerOf takes the name of a file that the catalog has.
+func (x *fileIndex) layerOf(name string) layer {
+	l, found := x.users[name]
+	if !found {
+		return *x.embedded
+	}
+	return l
+}
+
+func (x *fileIndex) all() map[string]layer {
+	files := map[string]layer{}
+	if x.embedded != nil {
+		_ = x.embedded.index(files) // it is built in, and a test walks it
+	}
+	maps.Copy(files, x.users)
+	return files
 }
 
 // stack is layers as one fs.FS. The last one is on top.

@@ -42,13 +42,13 @@ func (c *Catalog) IsOnDemand(repository string) bool {
 	})
 }
 
-// imageRules are the registry's entries that may have a word, by name. One that
+// imageRules are the registry's entries whose rules may have a word, by name. One that
 // says nothing of its images borrows the embedded entry's rules, as it does the
 // embedded lock's images.
 func (c *Catalog) imageRules(word string) []*registryEntry {
 	entries := map[string]*registryEntry{}
 	for name, listed := range c.registry {
-		if !listed.mayHave(word) {
+		if !listed.mayHaveRule(word) {
 			continue
 		}
 		entry := listed.entry()

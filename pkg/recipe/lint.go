@@ -271,7 +271,7 @@ func (l *linter) unusedFiles() {
 			useChart(withDefaults(ref, l.registry.entry(ref.Name)).Source)
 		}
 	}
-	for name, layer := range l.files {
+	for name, layer := range l.files.all() {
 		within := name
 		for within != "." && !used[within] {
 			within = path.Dir(within)

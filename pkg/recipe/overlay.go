@@ -80,8 +80,10 @@ type overlay struct {
 	criteria Criteria // normalized
 	// fault stops the recipes that apply this layer, and only those.
 	fault error
-	// parse is set where the file was only skimmed, for the name, the path and the criteria.
+	// parse is set on an embedded overlay that is only listed, with its name and its path.
 	parse func() *overlay
+	// unreadable marks an embedded overlay of which only the fault is known.
+	unreadable bool
 }
 
 // whole returns the overlay with all its fields. Those in the catalog's maps may lack some.
@@ -90,13 +92,6 @@ func (o *overlay) whole() *overlay {
 		return o
 	}
 	return o.parse()
-}
-
-// failed stands for a skimmed overlay whose file does not parse.
-func (o *overlay) failed(file string, fault error) *overlay {
-	failed := *o
-	failed.spec, failed.fault, failed.parse = document{file, &yaml.Node{}}, fault, nil
-	return &failed
 }
 
 func (o *overlay) parent() string {
@@ -281,7 +276,7 @@ func (c *Catalog) checkFiles(o *overlay) {
 // findFile cleans the name of a file that the catalog has.
 func (c *Catalog) findFile(name *string) error {
 	clean := path.Clean(*name)
-	if _, ok := c.files[clean]; ok {
+	if c.files.has(clean) {
 		*name = clean
 		return nil
 	}
@@ -289,7 +284,7 @@ func (c *Catalog) findFile(name *string) error {
 		return fmt.Errorf("%q leaves the catalog; give a path from the catalog's root", *name)
 	}
 	var beside []string
-	for other := range c.files {
+	for other := range c.files.all() {
 		if path.Dir(other) == path.Dir(clean) {
 			beside = append(beside, path.Base(other))
 		}

@@ -43,10 +43,14 @@ type registry map[string]listing
 // listing gives an entry, which it may first have to parse.
 type listing struct {
 	entry func() *registryEntry
-	text  string // of an entry that was only skimmed
+	// A skimmed one has the text of its imageTags and onDemandImages.
+	skimmed    bool
+	imageRules string
 }
 
-func (l listing) mayHave(word string) bool { return l.text == "" || strings.Contains(l.text, word) }
+func (l listing) mayHaveRule(word string) bool {
+	return !l.skimmed || strings.Contains(l.imageRules, word)
+}
 
 func (r registry) has(name string) bool { return r[name].entry != nil }
 

@@ -32,8 +32,12 @@ func (c *Catalog) named(name string) (*Recipe, []*builtComponent, error) {
 		}
 		return nil, nil, fmt.Errorf("unknown recipe %q; 'aicr recipe list' shows their names", name)
 	}
+	o = o.whole()
+	if o.unreadable {
+		return nil, nil, o.fault
+	}
 	if o.Criteria == nil {
-		return nil, nil, o.whole().spec.at().errorf("overlay %s has no criteria, so it is only a parent; name one of its children", name)
+		return nil, nil, o.spec.at().errorf("overlay %s has no criteria, so it is only a parent; name one of its children", name)
 	}
 	r, parts, err := c.resolve(o.criteria)
 	if err == nil {
@@ -67,9 +71,7 @@ func (c *Catalog) resolve(query Criteria) (*Recipe, []*builtComponent, error) {
 func (c *Catalog) layersFor(query Criteria) ([]*overlay, error) {
 	var matches []*overlay
 	for _, k := range query.key().generalizations() {
-		for _, o := range c.byCriteria[k] {
-			matches = append(matches, o.whole())
-		}
+		matches = append(matches, c.withCriteria(k)...)
 	}
 	slices.SortFunc(matches, func(a, b *overlay) int {
 		return cmp.Or(a.criteria.key().specificity()-b.criteria.key().specificity(), strings.Compare(a.name, b.name))

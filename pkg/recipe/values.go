@@ -131,7 +131,7 @@ func (c *Catalog) effectiveValues(ref *componentRef) (map[string]any, error) {
 		}
 		effective = own
 		first := defaultValuesFile(ref.Name)
-		if _, ok := c.files[first]; ok && first != ref.ValuesFile {
+		if first != ref.ValuesFile && c.files.has(first) {
 			effective, err = c.readValues(first)
 			if err != nil {
 				return nil, err
@@ -150,7 +150,7 @@ func (c *Catalog) readValues(name string) (values, error) {
 	if v, ok := c.values[name]; ok {
 		return v, nil
 	}
-	l := c.files[name]
+	l := c.files.layerOf(name)
 	data, err := l.read(name)
 	if err != nil {
 		return nil, err

@@ -30,7 +30,7 @@ type subject struct{ chart, version, text string }
 func skimLock(text string) *skimmedLock {
 	l := &skimmedLock{text, map[subject][]func() (Entry, error){}}
 	for _, item := range skim.Items(text, "entries:") {
-		s := subject{skim.Value(item.Text, "chart"), skim.Value(item.Text, "version"), skim.Value(item.Text, "text")}
+		s := subject{item.Value("chart"), item.Value("version"), item.Value("text")}
 		l.entries[s] = append(l.entries[s], sync.OnceValues(func() (Entry, error) { return parseItem(item) }))
 	}
 	return l

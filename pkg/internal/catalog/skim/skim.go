@@ -12,18 +12,22 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 )
 
-// Block returns the lines below a heading, such as "  criteria:", that are
-// indented further than it is.
-func Block(text, heading string) (block string, found bool) {
-	_, rest, found := strings.Cut(text, "\n"+heading+"\n")
+// Field returns the lines of a key, given with its indent as in "    imageTags:",
+// and of its value. It gives "" if the text has no such key below its first line.
+func Field(text, key string) string {
+	start := strings.Index(text, "\n"+key)
+	if start < 0 {
+		return ""
+	}
+	text = text[start+1:]
 	end := 0
-	for line := range strings.Lines(rest) {
-		if indentOf(line) <= indentOf(heading) && !isBlank(line) {
+	for line := range strings.Lines(text) {
+		if end > 0 && indentOf(line) <= indentOf(key) && !isBlank(line) {
 			break
 		}
 		end += len(line)
 	}
-	return rest[:end], found
+	return text[:end]
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
@@ -33,40 +37,17 @@ func isBlank(line string) bool {
 	return line == "" || line[0] == '#'
 }
 
-// Value returns the word that one of a block's own keys has, or "". The block
-// is a mapping, or a list's item that is one.
-func Value(block, key string) string {
-	depth := -1
-	for line := range strings.Lines(block) {
-		if isBlank(line) {
-			continue
-		}
-		field := strings.TrimLeft(line, " -")
-		indent := len(line) - len(field)
-		if depth < 0 {
-			depth = indent
-		}
-		name, value, _ := strings.Cut(field, ":")
-		if indent == depth && name == key {
-			value, _, _ = strings.Cut(value, " #")
-			return strings.Trim(value, " \r\n\"'")
-		}
-	}
-	return ""
-}
-
 // Item is the text of one item of a list, from its dash on.
 type Item struct {
 	Text string
 	Line int // in the file
 }
 
-// Items splits the list under a top-level heading, such as "entries:".
-func Items(text, heading string) []Item {
-	text = strings.ReplaceAll(text, "\r\n", "\n") // as git may check it out
-	before, _, _ := strings.Cut(text, "\n"+heading+"\n")
-	line := strings.Count(before, "\n") + 3
-	block, _ := Block(text, heading)
+// Items splits the list under a top-level key, such as "entries:".
+func Items(text, key string) []Item {
+	before, _, _ := strings.Cut(text, "\n"+key)
+	line := strings.Count(before, "\n") + 2
+	block := Field(text, key)
 	var items []Item
 	for block != "" {
 		end := strings.Index(block, "\n"+dash) + 1
@@ -83,6 +64,17 @@ func Items(text, heading string) []Item {
 }
 
 const dash = "  - "
+
+// Value returns the word that one of the item's own keys has, or "".
+func (i Item) Value(key string) string {
+	value, found := strings.CutPrefix(i.Text, dash+key+":")
+	if !found {
+		_, value, _ = strings.Cut(i.Text, "\n    "+key+":")
+	}
+	value, _, _ = strings.Cut(value, "\n")
+	value, _, _ = strings.Cut(value, " #")
+	return strings.Trim(value, " \r\"'")
+}
 
 // Parse returns the item as a parse of the whole file would have it.
 func (i Item) Parse(file string) (*yaml.Node, error) {

@@ -39,14 +39,20 @@ func TestItemsAreThoseOfAFullParse(t *testing.T) {
 		assert.Equal(t, yamldoc.Get(whole[i], "chart").Line, yamldoc.Get(node, "chart").Line)
 	}
 	assert.Empty(t, Items(text, "absent:"))
-	assert.Equal(t, items, Items(strings.ReplaceAll(text, "\n", "\r\n"), "entries:"))
 }
 
-func TestValueReadsOnlyTheBlocksOwnKeys(t *testing.T) {
-	items := Items(text, "entries:")
-	assert.Equal(t, "web", Value(items[0].Text, "chart"))
-	assert.Empty(t, Value(items[0].Text, "version"))
-	assert.Equal(t, "1.0", Value(items[1].Text, "version"))
+func TestValueReadsOnlyTheItemsOwnKeys(t *testing.T) {
+	for _, newline := range []string{"\n", "\r\n"} {
+		items := Items(strings.ReplaceAll(text, "\n", newline), "entries:")
+		assert.Equal(t, "web", items[0].Value("chart"))
+		assert.Empty(t, items[0].Value("version"))
+		assert.Equal(t, "1.0", items[1].Value("version"))
+	}
+}
+
+func TestFieldEndsAtTheNextKey(t *testing.T) {
+	assert.Equal(t, "    chart: &db db\n", Field(text, "    chart:"))
+	assert.Equal(t, "after:\n  - chart: other\n", Field(text, "after:"))
 }
 
 func TestAnItemThatNeedsAnotherIsAnError(t *testing.T) {
