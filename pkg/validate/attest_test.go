@@ -66,9 +66,9 @@ func TestEarlierEvidenceOutlivesARunThatIsNotReadyOrIsInterrupted(t *testing.T) 
 	assert.Equal(t, earlier.Digest(), must(evidence.Open(t.Context(), filepath.Join(dir, "pointer.yaml"), evidence.Registry{})).Digest())
 }
 
-type brokenSigner struct{ error }
+type brokenSigner struct{ fault error }
 
-func (s brokenSigner) Sign(context.Context, []byte) ([]byte, error) { return nil, s.error }
+func (s brokenSigner) Sign(context.Context, []byte) ([]byte, error) { return nil, s.fault }
 
 func TestALateFailureKeepsTheBundleAndLeavesNoPointer(t *testing.T) {
 	result, fault := must(validate.Run(t.Context(), offline())), errors.New("no")
