@@ -1,0 +1,20 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Judge is RunAt without the recipe's digest, which is most of its time.
+var Judge = judge
+
+// Revised names every revision of a check that this release has, as NAME@REVISION.
+func Revised() []string {
+	var ids []string
+	for _, d := range slices.Concat(definitions(), Revisions{}.list().automatic) {
+		for i := range d.revisions {
+			ids = append(ids, fmt.Sprintf("%s@%d", d.name, i+1))
+		}
+	}
+	return ids
+}

@@ -1,0 +1,45 @@
+bundles:
+    - f4fc548/every-check-passed.tar
+    - f4fc548/workload-gangs-passed.tar
+    - f4fc548/nccl-log.tar
+    - f4fc548/fact-warning.tar
+    - f4fc548/unread-bound.tar
+list: 1
+fingerprint: 1
+statuses:
+    K8s.policy.driver.version@1: 489d1856854a6ecf
+    K8s.server.version@1: 1aba1e6de9eec722
+    OS.release.ID@1: f51ffb3b0450a758
+    OS.release.VERSION_ID@1: 3f3dce5a9eff47c9
+    OS.sysctl./proc/sys/kernel/osrelease@1: 7240d4f4a503a90a
+    accelerator-metrics@1: b977f4f709c02e0c
+    ai-service-metrics@1: 024acad0767a9bc8
+    check-nvidia-smi@1: 1933cd4fc99952ec
+    cluster-autoscaling@1: c770ac9a22e8f35b
+    component-versions@1: 338ad4f4e426960c
+    criteria-match@1: d2150d7ed9850736
+    dra-support@1: 073f77f5781eb87d
+    expected-resources@1: 3b6d674ba40f0f58
+    fingerprint: 177b4aa295d66bdb
+    gang-scheduling@1: a4826562afe68f67
+    gpu-operator-health@1: 4b9342f71dd0d20a
+    gpu-operator-version@1: cfd3b941d7eec0e6
+    inference-gateway@1: 05deedf894bbc5a3
+    inference-perf@1: 1f3848c2a1fb50b5
+    mnnvl-topology@1: 81b181cfb152f174
+    nccl-all-reduce-bw-net@1: 484b6e63496eaece
+    nccl-all-reduce-bw-nvls@1: db46e0c352140a20
+    nccl-all-reduce-bw@1: 35333297076a5210
+    operator-config@1: 9ceef91c237d397c
+    operator-health@1: 7e7daf995c80e1c4
+    platform-health@1: aeaade05bdb4edb1
+    pod-autoscaling@1: 3d7ce345202f19df
+    ray-operator@1: f57b6185dc00b41d
+    robust-controller@1: dd068a83a0746371
+    secure-accelerator-access@1: 7053d6793430df6b
+    topology-placement@1: 6d73cdfc1fa3d5b1
+    verdict: 84843fb820c9f1c3
+    workload-1/manifest@1: 72d1419f24a02b38
+    workload-1/nodes@1: 42a604efcd187ec2
+    workload-1/queue@1: 62a9de459eff9953
+fields: [AllReduce.Average, AllReduce.BusBandwidth, AllReduce.Bytes, AllReduce.CutShort, AllReduce.Digest, AllReduce.GPUsPerNode, AllReduce.Hosts, AllReduce.Imported, AllReduce.InPlace, AllReduce.InstanceType, AllReduce.Models, AllReduce.Nodes, AllReduce.Ranks, AllReduce.Template, AllReduce.Transports, AllReduce.Unchecked, AllReduce.Wrong, Attempt.Coverage, Attempt.Detail, Attempt.Images, Attempt.Obstacle, Cliques.Count, Cliques.Nodes, Container.Digest, Container.Image, Coverage.Busy, Coverage.Cordoned, Coverage.NoGPU, Coverage.NotReady, Coverage.Tainted, Coverage.Unlike, Coverage.Unselected, Coverage.Used, DRAClaim.Allocated, DRAClaim.Channel, DRAClaim.Offered, DRAClaim.Visible, Gang.Kind, Gang.Limits, Gang.Line, Gang.Members, Gang.Name, Gang.Notes, Gang.Pods, Gang.RayVersions, Gang.Resources, Gang.Room, Gang.Scheduler, GangPods.Bound, GangPods.Cliques, GangPods.Refused, GangPods.Running, GangPods.Size, GangTrial.Cliques, GangTrial.Fitting, GangTrial.Oversized, GroupRoom.Free, GroupRoom.Group, GroupRoom.Nodes, InferenceLoad.Concurrency, InferenceLoad.Estimated, InferenceLoad.Failed, InferenceLoad.Given, InferenceLoad.Model, InferenceLoad.Requests, InferenceLoad.TTFTP99, InferenceLoad.Tokens, InferenceLoad.TokensPerSecond, Isolation.ByClaim, Isolation.Bystander, Isolation.Holder, Limit.Asks, Limit.Grows, Limit.Kind, Limit.Line, Limit.Max, Limit.Name, Limit.Used, List.Kept, List.Objects, List.State, Metadata.CapturedAt, Metadata.ClusterUID, Metadata.Imported, Metadata.LeftOut, Metadata.Masked, Metadata.NodeSelector, Metadata.Unconfirmed, NodeFacts.Cordoned, NodeFacts.GPU, NodeFacts.GPUs, NodeFacts.Kernel, NodeFacts.Kubelet, NodeFacts.NotReady, NodeFacts.OSID, NodeFacts.OSImage, NodeFacts.OSVersion, NodeFacts.Runtime, NodeFacts.Service, NodeFacts.Simulated, NodeGroup.Count, NodeGroup.Labels, NodeGroup.Members, NodeGroup.NodeFacts, NodeScaling.Autoscaler, NodeScaling.Declined, NodeScaling.NodeAdded, Note.Line, Note.Rule, Note.Term, Note.Value, Object.Fields, Object.Name, Object.Namespace, PodGroup.Containers, PodGroup.Count, PodGroup.Phase, PodGroup.Problem, PodScaling.MetricHasData, PodScaling.ScaledDown, PodScaling.ScaledUp, PodSet.Barred, PodSet.Count, PodSet.Line, PodSet.Requests, PodSet.Short, PodSet.Slots, Preflight.Files, Preflight.NoCluster, Preflight.RayFloor, Probes.AllReduce, Probes.Attempts, Probes.Controllers, Probes.CustomMetrics, Probes.DRA, Probes.Exporter, Probes.Gangs, Probes.Inference, Probes.Isolation, Probes.NodeScaling, Probes.NvidiaSMI, Probes.Placement, Probes.PodScaling, Probes.Prometheus, Probes.Route, Room.AtMost, Room.Groups, Room.LargestDomain, Room.Level, Room.Placed, Room.Trials, Room.WhenIdle, Route.Accepted, Route.Answered, SMIGroup.Count, SMIGroup.Detail, SMIGroup.Driver, SMIGroup.GPUs, SMIGroup.LabelCount, SMIGroup.LabelDriver, SMIGroup.LabelProduct, SMIGroup.MIGSlices, SMIGroup.Models, SMIGroup.Nodes, SMIGroup.Obstacle, Server.Platform, Server.Version, Snapshot.APIs, Snapshot.Lists, Snapshot.Measurements, Snapshot.Metadata, Snapshot.Namespaces, Snapshot.Nodes, Snapshot.Preflight, Snapshot.Probes, Snapshot.Server, Snapshot.Topology, Snapshot.Workloads, Topology.Cliques, Topology.Levels, Topology.SharedClaims, Transports.MNNVL, Transports.NVLS, Transports.Net, Transports.Socket, Workload.ConfigMaps, Workload.Desired, Workload.Flags, Workload.Images, Workload.Kind, Workload.Labels, Workload.Name, Workload.Namespace, Workload.Outdated, Workload.Pods, Workload.Ready, Workload.Unobserved, WorkloadFile.Digest, WorkloadFile.Gangs, WorkloadFile.Path]
