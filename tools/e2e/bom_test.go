@@ -148,7 +148,7 @@ func TestScanAttachesToEvidence(t *testing.T) {
 	term.aicr("validate", "-r", mainRecipe, "-s", "snapshot.yaml", "--no-cluster",
 		"--emit-attestation", "out", "--push", repository, "--key", "cosign.key").exits(0)
 
-	scan := []string{"--component", "prometheus-adapter", "--mirror", ref.Registry + "=" + mirror, "--attach", "--key", "cosign.key"}
+	scan := []string{"--component", "prometheus-adapter", "--mirror", ref.Context().RegistryStr() + "=" + mirror, "--attach", "--key", "cosign.key"}
 	assert.Contains(t, term.run("aicr-bom", append([]string{"scan", "out/summary-bundle"}, scan...)...).exits(2).stderr, "publish")
 	file := strings.TrimSpace(term.run("aicr-bom", append([]string{"scan", "out/pointer.yaml"}, scan...)...).exits(0).stdout)
 	assert.Regexp(t, `libknown +1.2-3 +deb`, term.run("syft", "convert", file, "-o", "syft-table").exits(0).stdout)
