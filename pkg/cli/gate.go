@@ -31,7 +31,7 @@ func (a *app) gateCommand() *cobra.Command {
 		Use:   "gate --base REF",
 		Short: "Report the recipes that a change affects, and their evidence",
 		Long: `Resolve every leaf at the merge base and at the head, and verify the evidence of
-each one that is new, or whose digest or pointer changed. The trust policy is
+each one that is new, or whose digest, images or pointer changed. The policy is
 read at the tip of --base, so a change cannot trust itself.
 
 It exits 0 whatever it finds; with --strict, 1 on a warning. It exits 2 if it
