@@ -36,6 +36,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+	"github.com/aicr-toolkit/aicr/pkg/validate"
 	"github.com/aicr-toolkit/aicr/tools/testenv"
 )
 
