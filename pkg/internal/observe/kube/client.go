@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // the auth provider that kubectl has built in
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -74,10 +73,9 @@ func New(config *rest.Config, options Options) (*Client, error) {
 	config.QPS = -1
 	config.RateLimiter = nil
 	config.WarningHandlerWithContext = rest.NoWarnings{}
-	// Callers decode the answers, so the scheme needs no types.
-	config.ContentConfig = rest.ContentConfig{
-		NegotiatedSerializer: serializer.NewCodecFactory(runtime.NewScheme()).WithoutConversion(),
-	}
+	// Callers decode the answers. The REST client drops the body of an error
+	// unless it has a serializer for its media type, and one with none stands for all.
+	config.ContentConfig = rest.ContentConfig{NegotiatedSerializer: runtime.NewSimpleNegotiatedSerializer(runtime.SerializerInfo{})}
 
 	transport, err := rest.TransportFor(config)
 	if err != nil {

@@ -135,7 +135,8 @@ func TestAnErrorNamesTheRequestAndTheServersReason(t *testing.T) {
 		`{"kind": "Status", "message": "no such pod"}`: "GET /api/v1/pods: 404: no such pod",
 		"<html>": "GET /api/v1/pods: 404: Not Found",
 	} {
-		_, err := (&fault{code: 404, body: body}).client(t, false).Do(t.Context(), get("/api/v1/pods?limit=1"))
+		c := serve(t, "", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, http.StatusNotFound) })
+		_, err := c.Do(t.Context(), get("/api/v1/pods?limit=1"))
 		assert.EqualError(t, err, want)
 		assert.True(t, apierrors.IsNotFound(err))
 	}
