@@ -25,6 +25,7 @@ type observation struct {
 
 	mu       sync.Mutex
 	snapshot *snapshot.Snapshot
+	builtins map[string]snapshot.State
 	nodes    []snapshot.NodeSighting
 	pods     podTotals
 }
@@ -44,7 +45,7 @@ func (c *Client) Observe(ctx context.Context, needs snapshot.Needs) (*snapshot.S
 	s.Server = snapshot.Server{Version: version.GitVersion, Platform: version.Platform}
 
 	group, ctx := errgroup.WithContext(ctx)
-	o := &observation{client: c, group: group, snapshot: s}
+	o := &observation{client: c, group: group, snapshot: s, builtins: map[string]snapshot.State{}}
 	addWorkloads := func(found []snapshot.Workload) { s.Workloads = append(s.Workloads, found...) }
 	builtin(ctx, o, snapshot.ListPods, reduced(podFields(), decoded((*podTotals).add)), func(pods podTotals) { o.pods = pods })
 	builtin(ctx, o, snapshot.ListNodes, reduced(nodeFields(), decoded(addNode)), func(nodes []snapshot.NodeSighting) { o.nodes = nodes })
@@ -67,7 +68,7 @@ func builtin[A any](ctx context.Context, o *observation, key string, add func(*A
 		all, state, err := list(ctx, o.client, from, add)
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		o.snapshot.Lists[key] = snapshot.List{State: state}
+		o.builtins[key] = state
 		keep(all)
 		return err
 	})
@@ -92,6 +93,12 @@ func (o *observation) setNamespaces(all []corev1.Namespace) {
 // join gives the nodes and the workloads what was counted of their pods.
 func (o *observation) join() {
 	s := o.snapshot
+	for key, state := range o.builtins {
+		// A need may have listed the same type, for its fields. They stay if both lists came.
+		if state != snapshot.Listed || s.Lists[key].State != snapshot.Listed {
+			s.Lists[key] = snapshot.List{State: state}
+		}
+	}
 	for i := range o.nodes {
 		o.nodes[i].Used = o.pods.used[o.nodes[i].Name]
 	}
