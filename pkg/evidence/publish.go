@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
@@ -27,10 +28,7 @@ func (b *Bundle) Publish(ctx context.Context, reference string, registry Registr
 	if err != nil {
 		return nil, err
 	}
-	if err := b.push(ctx, repo, referrers); err != nil {
-		return nil, unavailable(err)
-	}
-	unlisted, err := b.refer(ctx, repo, referrers...)
+	unlisted, err := b.push(ctx, repo, referrers)
 	if err != nil {
 		return nil, unavailable(err)
 	}
@@ -90,11 +88,21 @@ func (b *Bundle) portable() (signatures []*signature, referrers []*oci.Artifact,
 	return signatures, referrers, nil
 }
 
-func (b *Bundle) push(ctx context.Context, repo *oci.Repository, referrers []*oci.Artifact) error {
+// push puts the bundle's manifest and the referrers at once, which the OCI
+// specification allows. A registry that wants the subject first gets a second try.
+func (b *Bundle) push(ctx context.Context, repo *oci.Repository, referrers []*oci.Artifact) (unlisted, err error) {
 	if err := repo.Upload(ctx, append([]*oci.Artifact{b.artifact}, referrers...)...); err != nil {
-		return err
+		return nil, err
 	}
-	return repo.Tag(ctx, b.artifact.Manifest, b.tag())
+	var tagErr error
+	var tagging sync.WaitGroup
+	tagging.Go(func() { tagErr = repo.Tag(ctx, b.artifact.Manifest, b.tag()) })
+	unlisted, err = b.refer(ctx, repo, referrers...)
+	tagging.Wait()
+	if tagErr == nil && oci.IsRefusal(err) {
+		return b.refer(ctx, repo, referrers...)
+	}
+	return unlisted, cmp.Or(tagErr, err)
 }
 
 // refer puts uploaded referrers. unlisted is why they are in no list.

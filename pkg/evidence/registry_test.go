@@ -271,3 +271,26 @@ func TestARegistryCannotTurnANewerFailureIntoAnOlderPass(t *testing.T) {
 		})
 	}
 }
+
+func TestARegistryThatWantsTheSubjectFirst(t *testing.T) {
+	var tagged atomic.Bool
+	refused := make(chan struct{}, 100)
+	repository := serve(t, true, func(w http.ResponseWriter, r *http.Request, next http.Handler) bool {
+		switch {
+		case r.Method != http.MethodPut || !strings.Contains(r.URL.Path, "/manifests/") || tagged.Load():
+			return false
+		case strings.Contains(r.URL.Path, "/manifests/sha256:"):
+			refused <- struct{}{}
+			w.WriteHeader(http.StatusBadRequest)
+			return true
+		}
+		for range 3 { // every try that the referrer makes by itself
+			<-refused
+		}
+		next.ServeHTTP(w, r)
+		tagged.Store(true)
+		return true
+	})
+	key := newKey()
+	expect(t, Passed, "", must(trusting(key).VerifyPointer(t.Context(), published(t, signed(t, build(), key), repository))))
+}
