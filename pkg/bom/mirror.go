@@ -26,11 +26,4 @@ func ParseMirror(s string) (Mirror, error) {
 }
 
 // Apply returns where the mirror serves image, and whether it serves it.
-func (m Mirror) Apply(image string) (string, bool) {
-	rest, ok := strings.CutPrefix(image, m.From)
-	whole := strings.Contains(m.From, "/") && strings.IndexAny(rest, ":@") == 0 // From is the repository itself
-	if !ok || rest != "" && rest[0] != '/' && !whole {
-		return image, false
-	}
-	return m.To + rest, true
-}
+func (m Mirror) Apply(image string) (string, bool) { return imageref.Mirror(m).Apply(image) }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
@@ -19,6 +20,20 @@ type input struct {
 	snapshot *snapshot.Snapshot
 	// nodes and gpuNodes are counted once, since every finding may state them.
 	nodes, gpuNodes int
+	health          func() *nodeHealth
+	// edition is that of the revision at work.
+	edition edition
+}
+
+func newInput(r *recipe.Recipe, s *snapshot.Snapshot) input {
+	return input{
+		recipe: r, snapshot: s, nodes: snapshot.Count(s.Nodes), gpuNodes: s.CountGPUNodes(),
+		health: sync.OnceValue(func() *nodeHealth { return assess(r, s) }),
+	}
+}
+
+func (in input) hasNoGPUNode() bool {
+	return in.gpuNodes == 0 && in.health().known && len(in.health().gpu) == 0
 }
 
 // threshold returns the phase constraint of that name.
@@ -97,23 +112,31 @@ func Run(r *recipe.Recipe, s *snapshot.Snapshot, sel Selection) Report {
 // revision if this release lacks the one that is asked for, and its result
 // says which it was: 0 if this release lacks the check.
 func RunAt(r *recipe.Recipe, s *snapshot.Snapshot, sel Selection, at Revisions) Report {
-	results := judge(r, s, sel, at)
-	return Report{Verdict: at.Verdict(results), Recipe: RecipeID{Name: r.Metadata.Name, Digest: r.Digest()}, Checks: results}
+	in := newInput(r, s)
+	results := in.judge(sel, at)
+	report := Report{Verdict: at.Verdict(results), Recipe: RecipeID{Name: r.Metadata.Name, Digest: r.Digest()}, Checks: results}
+	if at.list().judgesGPUNodes {
+		report.Nodes = in.health().nodes()
+	}
+	return report
 }
 
-func judge(r *recipe.Recipe, s *snapshot.Snapshot, sel Selection, at Revisions) []Result {
-	in := input{recipe: r, snapshot: s, nodes: snapshot.Count(s.Nodes), gpuNodes: s.CountGPUNodes()}
+func (in input) judge(sel Selection, at Revisions) []Result {
 	var results []Result
-	for _, d := range declare(r, at) {
+	for _, d := range declare(in.recipe, at) {
 		number, rev := at.of(d.definition)
+		in.edition = rev.edition
 		result := d.run(rev, in, sel)
+		if at.list().judgesGPUNodes && d.needsGPUNode && !result.Omitted && in.hasNoGPUNode() {
+			result = Result{Status: NotRun, Reason: "there is no GPU node to judge", Omitted: true}
+		}
 		result.Name, result.Phase, result.Revision, result.Probe = d.name, d.phase, number, d.probe != nil
 		if d.severity == severityWarning {
 			result.Severity = severityWarning
 		}
 		results = append(results, result)
 	}
-	return append(results, preflightResults(in)...)
+	return append(results, preflightResults(in, at)...)
 }
 
 func (d declared) run(rev revision, in input, sel Selection) Result {
@@ -138,7 +161,7 @@ func (d declared) run(rev revision, in input, sel Selection) Result {
 func Publish(r *recipe.Recipe, s *snapshot.Snapshot, sel Selection, realNames bool) (*snapshot.Snapshot, Report, error) {
 	published := s.Publishable(r, Needs(r), realNames)
 	replayed := Run(r, published, sel)
-	for i, result := range judge(r, s, sel, Revisions{}) {
+	for i, result := range newInput(r, s).judge(sel, Revisions{}) {
 		if i >= len(replayed.Checks) || replayed.Checks[i].Status != result.Status {
 			return nil, Report{}, fmt.Errorf("%s would not replay from the publishable snapshot; "+
 				"please report this, and meanwhile use --full or --skip-check", result.Name)

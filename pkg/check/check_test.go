@@ -164,13 +164,15 @@ func TestNarrowingNeverLeavesOutReadiness(t *testing.T) {
 
 func TestVerdictOf(t *testing.T) {
 	hardware := Result{Name: CriteriaMatch, Status: Passed}
-	listed := func(s Status) Result { return Result{Name: "dra-support", Status: s} }
+	listed := func(s Status) Result { return Result{Name: "platform-health", Status: s} }
 	for _, tt := range []struct {
 		results []Result
 		want    Verdict
 	}{
 		{[]Result{hardware, listed(Passed), listed(NotApplicable)}, VerdictPassed},
-		{[]Result{hardware, {Status: Failed, Severity: "warning"}}, VerdictPassed},
+		{[]Result{listed(Passed), {Status: Failed, Severity: "warning"}}, VerdictPassed},
+		{[]Result{hardware, {Name: GPUNodes, Status: Passed}}, VerdictIncomplete},
+		{[]Result{hardware, {Name: "dra-support", Status: Passed}, listed(NotApplicable)}, VerdictIncomplete},
 		{[]Result{hardware, listed(NotApplicable)}, VerdictIncomplete},
 		{[]Result{listed(Passed), listed(Error)}, VerdictIncomplete},
 		{[]Result{listed(Passed), listed(NotRun)}, VerdictIncomplete},

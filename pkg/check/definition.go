@@ -19,6 +19,10 @@ type definition struct {
 	// needs is what the latest revision reads, beyond what every snapshot has.
 	needs func(*recipe.Recipe) snapshot.Needs
 	probe *Probe
+	// health marks a look at the components' health. No run passes without one.
+	health bool
+	// needsGPUNode marks a check that has nothing to judge while there is none.
+	needsGPUNode bool
 	// revisions are numbered from 1. Signed evidence is replayed with the one that
 	// made it, so none is ever dropped, or changed so that a status could differ.
 	revisions []revision
@@ -28,8 +32,27 @@ type definition struct {
 type revision struct {
 	// bounds names the constraints that it looks up. A name also stands for all
 	// that go on from it with a slash.
-	bounds []string
-	judge  func(input) Result
+	bounds  []string
+	judge   func(input) Result
+	edition edition
+}
+
+// An edition is one revision of the judging that many checks share: of a
+// workload's health, and of the order of versions.
+type edition int
+
+const (
+	// firstEdition wants every pod ready, and drops a version's suffix.
+	firstEdition edition = iota
+	// secondEdition allows for rollouts and for troubled nodes, and compares whole versions.
+	secondEdition
+)
+
+// inBothEditions gives the two revisions of a check that changed only with the edition.
+func (r revision) inBothEditions() []revision {
+	second := r
+	second.edition = secondEdition
+	return []revision{r, second}
 }
 
 // definitions are the checks that a recipe may list, by phase.

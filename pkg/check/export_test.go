@@ -3,10 +3,15 @@ package check
 import (
 	"fmt"
 	"slices"
+
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 // Judge is RunAt without the recipe's digest, which is most of its time.
-var Judge = judge
+func Judge(r *recipe.Recipe, s *snapshot.Snapshot, sel Selection, at Revisions) []Result {
+	return newInput(r, s).judge(sel, at)
+}
 
 // Revised names every revision of a check that this release has, as NAME@REVISION.
 func Revised() []string {

@@ -11,9 +11,12 @@ import (
 
 // findings gathers what a check finds as it goes. A failure outweighs an error.
 type findings struct {
+	in                       input
 	failures, errs, warnings []string
 	said                     map[string]bool
 }
+
+func (in input) findings() findings { return findings{in: in} }
 
 func (f *findings) add(kind string, list *[]string, text string) {
 	if f.said == nil {

@@ -19,25 +19,26 @@ const (
 
 func operatorChecks() []definition {
 	return []definition{{
-		name: "operator-health", phase: checkname.Deployment,
+		name: "operator-health", phase: checkname.Deployment, health: true,
 		passes:       "The GPU operator's Deployment is healthy.",
 		inapplicable: "no GPU operator",
-		revisions:    []revision{{judge: withOperator(judgeOperatorHealth)}},
+		revisions:    revision{judge: withOperator(judgeOperatorHealth)}.inBothEditions(),
 	}, {
 		name: "gpu-operator-version", phase: checkname.Deployment,
 		passes: "The GPU operator's version label and image tag both meet `Deployment.gpu-operator.version`. Without " +
 			"that constraint it is an `error`.",
 		inapplicable: "no GPU operator",
-		revisions:    []revision{{bounds: []string{operatorFloor}, judge: withOperator(judgeOperatorVersion)}},
+		revisions:    revision{bounds: []string{operatorFloor}, judge: withOperator(judgeOperatorVersion)}.inBothEditions(),
 	}, {
-		name: "gpu-operator-health", phase: checkname.Conformance,
-		passes: "The GPU operator's rules hold. The ClusterPolicy is `ready` with reason `Reconciled`: it is also " +
-			"`ready` with no GPU node. Every GPU node is Ready and, unless the recipe turns the device plugin off, has an " +
-			"allocatable GPU. The validator, the device plugin, feature discovery and the DCGM exporter each run on all of " +
-			"them, or are switched off.",
+		name: "gpu-operator-health", phase: checkname.Conformance, health: true, needsGPUNode: true,
+		passes: "The GPU operator's rules hold. The ClusterPolicy is `ready` with reason `Reconciled`, and so is each " +
+			"NVIDIADriver. The GPU nodes in service are Ready and offer all their GPUs, as far as `gpu-nodes` asks.",
 		inapplicable: "no GPU operator",
 		needs:        operatorNeeds,
-		revisions:    []revision{{judge: withOperator(judgeGPUOperatorHealth)}},
+		revisions: []revision{
+			{judge: withOperator(judgeGPUOperatorHealthV1)},
+			{judge: withOperator(judgeGPUOperatorHealth), edition: secondEdition},
+		},
 	}}
 }
 
@@ -63,7 +64,7 @@ func withOperator(judge func(input, recipe.Component, recipe.WorkloadRule) Resul
 }
 
 func judgeOperatorHealth(in input, c recipe.Component, rule recipe.WorkloadRule) Result {
-	var f findings
+	f := in.findings()
 	seen := ""
 	for _, w := range f.workloads(in.snapshot, c, rule) {
 		seen = fmt.Sprintf("%s has %d of %s ready", w, w.Ready, plural(w.Desired, "pod"))
@@ -79,7 +80,7 @@ func judgeOperatorVersion(in input, c recipe.Component, rule recipe.WorkloadRule
 			Next: "Add that constraint to the recipe's deployment phase.",
 		}
 	}
-	var f, bound findings
+	f, bound := in.findings(), in.findings()
 	var versions []string
 	if key := snapshot.WorkloadList(rule.Kind); f.known(key, in.snapshot.State(key)) {
 		found := in.snapshot.Matching(c.Namespace, rule)
@@ -136,38 +137,64 @@ func operatorNeeds(r *recipe.Recipe) snapshot.Needs {
 }
 
 func judgeGPUOperatorHealth(in input, c recipe.Component, _ recipe.WorkloadRule) Result {
-	var f findings
-	s := in.snapshot
-	f.running(s, c)
-	f.resources(s, c)
-	f.resource(s, c, readyPolicy())
-	total := in.gpuNodes
-	if f.known(snapshot.ListNodes, s.State(snapshot.ListNodes)) && total == 0 {
-		f.failf("the cluster has no GPU node")
-	}
-	for i, g := range s.Nodes {
-		switch {
-		case !g.GPU:
-		case g.NotReady:
-			f.failf("the node is not ready%s", in.where(i))
-		case g.GPUs == 0 && !s.Metadata.Imported && !switchedOff(c.Values, "devicePlugin.enabled"):
-			f.failf("no GPU is allocatable%s", in.where(i))
+	f := in.findings()
+	f.running(in.snapshot, c)
+	f.resources(in.snapshot, c)
+	f.resource(in.snapshot, c, readyPolicy())
+	next := "See 'kubectl describe clusterpolicy' and the pods in namespace " + c.Namespace + "."
+	if f.known(snapshot.ListNodes, in.snapshot.State(snapshot.ListNodes)) && !in.tolerates(NodeSick) {
+		for _, nodes := range in.health().alike(NodeSick) {
+			if nodes.offerTooFew {
+				f.failf("%s", nodes)
+			}
 		}
 	}
-	for _, w := range s.WorkloadsOf(c) {
-		if onEveryNode(w) && w.Desired > 0 && w.Desired < total {
-			f.failf("%s: %s runs on only %d of %d GPU nodes", c.Name, w, w.Desired, total)
-		}
-	}
-	return f.result("the ClusterPolicy is reconciled, and its operands are ready on every GPU node",
-		"ClusterPolicy reconciled, operands ready on "+plural(total, "GPU node"),
-		"See 'kubectl describe clusterpolicy' and the pods in namespace "+c.Namespace+".")
+	return f.result("the ClusterPolicy is reconciled, and its operands are ready on every GPU node in service",
+		"ClusterPolicy reconciled, operands ready on "+plural(in.health().untroubled, "GPU node"), next)
 }
 
-// onEveryNode is true of the operands that no healthy GPU node does without.
-// A node may bring its own driver and toolkit, and need not have MIG.
-func onEveryNode(w snapshot.Workload) bool {
-	return slices.Contains([]string{
-		"nvidia-operator-validator", "nvidia-device-plugin-daemonset", "gpu-feature-discovery", "nvidia-dcgm-exporter",
-	}, w.Labels["app"])
+const driverMode = "spec.driver.useNvidiaDriverCRD"
+
+func driverModeNeed() snapshot.Need {
+	return snapshot.Need{Type: readyPolicy().Type, Name: readyPolicy().Name, Fields: []string{driverMode}, Optional: true}
+}
+
+func nvidiaDriverNeed() snapshot.Need {
+	return snapshot.Need{Type: "nvidiadrivers.nvidia.com", Fields: []string{"status.state"}, Optional: true}
+}
+
+// nvidiaDrivers judges the objects that stand in for the ClusterPolicy's driver, which is then ready without them.
+func (f *findings) nvidiaDrivers(c recipe.Component) {
+	s := f.in.snapshot
+	inUse := slices.ContainsFunc(s.List(driverModeNeed()).Objects, func(o snapshot.Object) bool { return o.Fields[driverMode] == "true" })
+	list := s.List(nvidiaDriverNeed())
+	if inUse && s.Outdated() == "" {
+		f.known(nvidiaDriverNeed().Type, list.State)
+	}
+	for _, o := range list.Objects {
+		state := o.Fields["status.state"]
+		if state != "ready" && state != "disabled" && !f.echoes(c, nvidiaDriverNeed().Type, o) {
+			f.failf("%s: NVIDIADriver %s is %s, not ready", c.Name, o.Name, cmp.Or(state, "without a state"))
+		}
+	}
+}
+
+// echoes reports whether the operator's state only repeats what was judged
+// already: it is not ready while any operand's pod is not, and says so when there is no GPU node.
+func (f *findings) echoes(c recipe.Component, kind string, o snapshot.Object) bool {
+	switch state := o.Fields["status.state"]; {
+	case kind != readyPolicy().Type && kind != nvidiaDriverNeed().Type:
+		return false
+	case state == "ready":
+		return f.in.hasNoGPUNode()
+	case state != "notReady":
+		return false
+	}
+	unsettled := slices.ContainsFunc(f.in.snapshot.WorkloadsOf(c), func(w snapshot.Workload) bool {
+		return w.Kind == "DaemonSet" && (w.Ready < w.Desired || w.Outdated > 0)
+	})
+	if unsettled && len(f.failures) == 0 {
+		f.warnf("%s: %s/%s is notReady until its operands have settled", c.Name, kind, o.Name)
+	}
+	return unsettled
 }

@@ -14,25 +14,25 @@ import (
 
 func healthChecks() []definition {
 	return []definition{{
-		name: "expected-resources", phase: checkname.Deployment,
+		name: "expected-resources", phase: checkname.Deployment, health: true,
 		passes: "What `platform-health` asks holds, every component's CRDs are served, and its custom resources have " +
 			"the fields that its health rules give.",
 		inapplicable: "no component",
 		needs:        componentNeeds,
-		revisions:    []revision{{judge: judgeExpectedResources}},
+		revisions:    revision{judge: judgeExpectedResources}.inBothEditions(),
 	}, {
-		name: "platform-health", phase: checkname.Conformance,
+		name: "platform-health", phase: checkname.Conformance, health: true,
 		passes:       "Every component's namespace is Active, and its workloads and `expectedResources` are healthy.",
 		inapplicable: "no component",
 		needs:        componentNeeds,
-		revisions:    []revision{{judge: judgePlatformHealth}},
+		revisions:    revision{judge: judgePlatformHealth}.inBothEditions(),
 	}}
 }
 
 const mendComponents = "Install or repair what is named ('aicr recipe --values-dir DIR' writes the install commands), or give it time with --wait."
 
 func judgePlatformHealth(in input) Result {
-	var f findings
+	f := in.findings()
 	components, workloads := in.recipe.Components, 0
 	for _, c := range components {
 		f.running(in.snapshot, c)
@@ -46,7 +46,7 @@ func judgePlatformHealth(in input) Result {
 }
 
 func judgeExpectedResources(in input) Result {
-	var f findings
+	f := in.findings()
 	components := in.recipe.Components
 	for _, c := range components {
 		f.running(in.snapshot, c)
@@ -92,6 +92,9 @@ func (f *findings) resources(s *snapshot.Snapshot, c recipe.Component) {
 	for _, rule := range c.Health.Resources {
 		f.resource(s, c, rule)
 	}
+	if f.in.edition >= secondEdition && c.Name == gpuOperator {
+		f.nvidiaDrivers(c)
+	}
 }
 
 // served reports whether the API server serves a type, and records a finding if that is not shown.
@@ -112,7 +115,7 @@ func (f *findings) workloads(s *snapshot.Snapshot, c recipe.Component, rule reci
 	}
 	found := s.Matching(c.Namespace, rule)
 	if len(found) == 0 {
-		if !rule.Optional && !switchedOff(c.Values, rule.Unless) {
+		if !rule.Optional && !switchedOff(c.Values, rule.Unless) && (c.Name != gpuOperator || !f.hasNowhereToRun(rule.Kind)) {
 			f.failf("%s: %s %s/%s is missing (none has the labels %s)", c.Name, rule.Kind, c.Namespace, rule.Name, selector(rule.Labels))
 		}
 		return nil
@@ -122,40 +125,20 @@ func (f *findings) workloads(s *snapshot.Snapshot, c recipe.Component, rule reci
 	}
 	if !rule.AllowZero && !slices.ContainsFunc(found, func(w snapshot.Workload) bool { return w.Desired > 0 }) {
 		f.wantsNone(c, found[0])
+	} else if f.in.edition >= secondEdition && belongsOnEveryGPUNode(rule) {
+		f.onEveryGPUNode(c, rule, found)
 	}
 	return found
 }
 
 func (f *findings) wantsNone(c recipe.Component, w snapshot.Workload) {
-	if w.Kind == "DaemonSet" {
+	switch {
+	case f.hasNowhereToRun(w.Kind):
+	case w.Kind == "DaemonSet":
 		f.failf("%s: %s wants 0 pods: it matches no node", c.Name, w)
-	} else {
+	default:
 		f.failf("%s: %s is scaled to 0", c.Name, w)
 	}
-}
-
-func (f *findings) ready(c recipe.Component, w snapshot.Workload) {
-	switch {
-	case w.Ready < w.Desired:
-		f.failf("%s: %s has %d of %s ready%s", c.Name, w, w.Ready, plural(w.Desired, "pod"), podProblems(w))
-	case w.Outdated > 0:
-		f.failf("%s: %s has not finished its rollout, with %s to replace%s", c.Name, w, plural(w.Outdated, "old pod"), podProblems(w))
-	case w.Unobserved:
-		f.failf("%s: %s was changed, and its controller has not acted yet", c.Name, w)
-	}
-}
-
-func podProblems(w snapshot.Workload) string {
-	var problems []string
-	for _, pods := range w.Pods {
-		if pods.Problem != "" && !slices.Contains(problems, pods.Problem) {
-			problems = append(problems, pods.Problem)
-		}
-	}
-	if len(problems) == 0 {
-		return ""
-	}
-	return " (" + strings.Join(problems, ", ") + ")"
 }
 
 func selector(labels map[string]string) string {
@@ -200,6 +183,9 @@ func (f *findings) resource(s *snapshot.Snapshot, c recipe.Component, rule recip
 			continue
 		}
 		found = true
+		if f.in.edition >= secondEdition && f.echoes(c, rule.Type, o) {
+			continue
+		}
 		for _, path := range slices.Sorted(maps.Keys(rule.Fields)) {
 			if got := o.Fields[path]; got != rule.Fields[path] {
 				f.failf("%s: %s/%s has %s %s, not %s", c.Name, rule.Type, o.Name, path, cmp.Or(got, "unset"), rule.Fields[path])
@@ -265,6 +251,9 @@ func healthNeeds(c recipe.Component) snapshot.Needs {
 		for _, rule := range c.Health.Resources {
 			needs.Objects = append(needs.Objects, ruleNeed(rule))
 		}
+	}
+	if c.Name == gpuOperator {
+		needs.Objects = append(needs.Objects, nvidiaDriverNeed(), driverModeNeed())
 	}
 	return needs
 }

@@ -28,7 +28,7 @@ func TestComponentHealth(t *testing.T) {
 		{"absent", func(c *recorded) { c.remove("kai-operator") }, resources, Failed, "Deployment kai-scheduler/kai-operator is missing"},
 		{"absent, for the platform", func(c *recorded) { c.remove("kai-operator") }, platform, Failed, "kai-operator is missing"},
 		{"forbidden", func(c *recorded) { c.remove("kai-operator"); c.forbid("deployments.apps") }, resources, Error, "deployments.apps was forbidden"},
-		{"a fault beside a doubt", func(c *recorded) { c.remove("kai-operator"); c.forbid("daemonsets.apps") }, resources, Failed, "kai-operator"},
+		{"a failure beside an error", func(c *recorded) { c.remove("kai-operator"); c.forbid("daemonsets.apps") }, resources, Failed, "kai-operator"},
 		{"not collected", func(c *recorded) { delete(c.s.Lists, "clusterpolicies.nvidia.com") }, resources, Error, "did not collect"},
 		{"a DaemonSet that matches no node", none("kubelet-plugin"), resources, Failed, "kubelet-plugin wants 0 pods: it matches no node"},
 		{"the MPS daemon and one of each pair at 0", none("mps-control-daemon", "dcgm-3.x", "monitor-kata"), resources, Passed, ""},
@@ -40,7 +40,7 @@ func TestComponentHealth(t *testing.T) {
 		{"a pod changed after its workload was listed", func(c *recorded) {
 			c.workload("binder").Pods[0].Phase = "Pending"
 		}, resources, Passed, ""},
-		{"only old pods are ready", func(c *recorded) { c.workload("binder").Outdated = 1 }, resources, Failed, "not finished its rollout"},
+		{"only old pods are ready", func(c *recorded) { c.workload("binder").Outdated = 1 }, resources, Passed, ""},
 		{"a stale status", func(c *recorded) { c.workload("binder").Unobserved = true }, resources, Failed, "has not acted yet"},
 		{"another release name", func(c *recorded) { c.workload("binder").Name = "hushcorp-binder" }, resources, Passed, ""},
 		{"another tenant is broken", func(c *recorded) {
@@ -83,8 +83,8 @@ func TestGPUOperator(t *testing.T) {
 		{"no policy API", func(c *recorded) {
 			c.s.Lists["clusterpolicies.nvidia.com"] = snapshot.List{State: snapshot.NotServed}
 		}, operands, Failed, "is not served"},
-		{"a node that lost its GPUs", func(c *recorded) { c.oddNode().GPUs = 0 }, operands, Failed, "no GPU is allocatable on 1 of 4 GPU nodes"},
-		{"a node that is down", func(c *recorded) { c.oddNode().NotReady = true }, operands, Failed, "not ready on 1 of 4"},
+		{"a node that lost its GPUs", func(c *recorded) { c.oddNode().GPUs = 0 }, operands, Failed, "hushcorp-gpu-3 is sick: 0 of 8 GPUs allocatable"},
+		{"a node that is down", func(c *recorded) { c.oddNode().NotReady = true }, operands, Failed, "hushcorp-gpu-3 is sick: not ready"},
 		{"a node that was not validated", func(c *recorded) {
 			c.workload("operator-validator").Desired, c.workload("operator-validator").Ready = 3, 3
 		}, operands, Failed, "only 3 of 4 GPU nodes"},

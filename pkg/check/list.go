@@ -15,11 +15,18 @@ type list struct {
 	// automatic are the readiness checks that are judged whatever the recipe lists.
 	automatic []definition
 	verdict   func([]Result) Verdict
+	// judgesGPUNodes leaves it to gpu-nodes to say that there is none.
+	judgesGPUNodes bool
+	// isBound tells a constraint that some check must read from a plain setting.
+	isBound func(recipe.Constraint) bool
 }
 
 // lists are numbered from 1. Like a check's revisions, none ever changes.
 var lists = sync.OnceValue(func() []list {
-	return []list{{automatic: []definition{criteriaMatch()}, verdict: listedCheckPassed}}
+	return []list{
+		{automatic: []definition{criteriaMatch()}, verdict: listedCheckPassed, isBound: isBound},
+		{automatic: []definition{criteriaMatch(), gpuNodes()}, verdict: healthPassed, isBound: isBoundByName, judgesGPUNodes: true},
+	}
 })
 
 // ListRevision returns the latest revision of the list of automatic checks.
@@ -69,9 +76,23 @@ func Has(name string, revision int) bool {
 // Verdict sums up results as that release did.
 func (at Revisions) Verdict(results []Result) Verdict { return at.list().verdict(results) }
 
-// VerdictOf sums up results. Where a recipe lists checks, one of those must
-// pass: the right hardware alone does not show that the recipe works.
+// VerdictOf sums up results. A check of the components' health must be among
+// those that passed: the right hardware alone does not show that the recipe works.
 func VerdictOf(results []Result) Verdict { return Revisions{}.Verdict(results) }
+
+func healthPassed(results []Result) Verdict {
+	verdict := listedCheckPassed(results)
+	if verdict == VerdictPassed && !slices.ContainsFunc(results, func(r Result) bool { return r.Status == Passed && lookup(r.Name).health }) {
+		return VerdictIncomplete
+	}
+	return verdict
+}
+
+// isBoundByName also knows a floor that was written without its operator.
+func isBoundByName(c recipe.Constraint) bool {
+	name, _, _ := strings.Cut(c.Name, "/")
+	return isBound(c) || slices.ContainsFunc(definitions(), func(d definition) bool { return slices.Contains(d.revisions[0].bounds, name) })
+}
 
 func listedCheckPassed(results []Result) Verdict {
 	count, listed := map[Status]int{}, map[Status]int{}
@@ -124,7 +145,7 @@ func declare(r *recipe.Recipe, at Revisions) []declared {
 			d := unmeasured(c)
 			if snapshot.IsFact(c.Name) {
 				d = factConstraint(c)
-			} else if !isBound(c) || isRead(r, c, bounds) {
+			} else if !at.list().isBound(c) || isRead(r, c, bounds) {
 				continue
 			}
 			if slices.ContainsFunc(all, func(other declared) bool { return other.name == d.name }) {

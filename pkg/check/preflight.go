@@ -13,7 +13,14 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-const preflightRevision = 1
+// preflightCheck has the revisions of one of a workload's results. Only its manifest compares versions.
+func preflightCheck(number int, part scheduling.Part) definition {
+	d := definition{name: fmt.Sprintf("workload-%d/%s", number, part), revisions: []revision{{}}}
+	if part == scheduling.Manifest {
+		d.revisions = revision{}.inBothEditions()
+	}
+	return d
+}
 
 // submission is one workload of a preflight, as it is being judged.
 type submission struct {
@@ -30,7 +37,7 @@ type limitKey struct{ kind, name string }
 
 // preflightResults asks three things of each workload: whether its manifest is
 // sound, whether its queue admits it, and whether the nodes have room.
-func preflightResults(in input) []Result {
+func preflightResults(in input, at Revisions) []Result {
 	p := in.snapshot.Preflight
 	if p == nil {
 		return nil
@@ -45,12 +52,16 @@ func preflightResults(in input) []Result {
 		for _, g := range file.Gangs {
 			s := submission{Gang: g, path: file.Path, noCluster: p.NoCluster, earlier: count}
 			count++
-			manifest, queue, nodes := s.judgeManifest(floor), s.judgeQueue(held), s.judgeNodes()
+			_, rev := at.of(preflightCheck(count, scheduling.Manifest))
+			in.edition = rev.edition
+			manifest, queue, nodes := s.judgeManifest(in, floor), s.judgeQueue(held), s.judgeNodes()
 			if queue.Status != Failed && nodes.Status != Failed {
 				held.add(g.Limits)
 			}
 			for _, r := range []Result{manifest, queue, nodes} {
-				r.Name, r.Phase, r.Revision = fmt.Sprintf("workload-%d/%s", count, r.Name), checkname.Workload, preflightRevision
+				d := preflightCheck(count, scheduling.Part(r.Name))
+				r.Name, r.Phase = d.name, checkname.Workload
+				r.Revision, _ = at.of(d)
 				results = append(results, r)
 			}
 		}
@@ -116,10 +127,10 @@ func conclude(part scheduling.Part, f *findings, expected, seen, skipped string)
 	return r
 }
 
-func (s *submission) judgeManifest(floor recipe.Constraint) Result {
+func (s *submission) judgeManifest(in input, floor recipe.Constraint) Result {
 	f, _ := s.noted(scheduling.Manifest)
 	for _, version := range s.RayVersions {
-		var bound findings
+		bound := in.findings()
 		if floor.Value == "" {
 			f.errorf("%s: nothing says which Ray is new enough; add the constraint %s to the recipe", s.at(version.Line), scheduling.RayFloor)
 			break

@@ -15,6 +15,7 @@ type probeJudge struct {
 	name        string // the check's, set by judgedBy
 	wants, next string
 	bounds      []string
+	edition     edition
 	// about names components. The check applies if the recipe has one, and those that it has must be healthy.
 	about []string
 	// through is like about, but for a component whose health other checks judge.
@@ -41,11 +42,17 @@ type probed struct {
 	givenEndpoint bool
 }
 
+func (c probeJudge) inBothEditions() []probeJudge {
+	second := c
+	second.edition = secondEdition
+	return []probeJudge{c, second}
+}
+
 // judgedBy gives the check of a probe its revisions, the first first.
 func (d definition) judgedBy(judges ...probeJudge) definition {
 	for _, j := range judges {
 		j.name = d.name
-		d.revisions = append(d.revisions, revision{bounds: j.bounds, judge: j.result})
+		d.revisions = append(d.revisions, revision{edition: j.edition, bounds: j.bounds, judge: j.result})
 	}
 	own, latest := d.needs, judges[len(judges)-1]
 	d.needs = func(r *recipe.Recipe) snapshot.Needs {
@@ -66,7 +73,7 @@ func (c probeJudge) components(r *recipe.Recipe) []recipe.Component {
 }
 
 func (c probeJudge) result(in input) Result {
-	p := &probed{input: in, probeJudge: c, seen: in.snapshot.Probes, attempt: in.snapshot.Probes.Attempts[c.name]}
+	p := &probed{input: in, findings: in.findings(), probeJudge: c, seen: in.snapshot.Probes, attempt: in.snapshot.Probes.Attempts[c.name]}
 	if why := p.whyNotApplicable(); why != "" {
 		return notApplicable(why)
 	}

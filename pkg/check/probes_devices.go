@@ -22,7 +22,7 @@ const (
 func deviceChecks() []definition {
 	return []definition{
 		definition{
-			name: "check-nvidia-smi", phase: checkname.Deployment, requirement: "driver_runtime_management",
+			name: "check-nvidia-smi", phase: checkname.Deployment, needsGPUNode: true, requirement: "driver_runtime_management",
 			passes: "On every usable node at once, a pod with all the GPUs sees the model, count (of slices, under MIG) " +
 				"and driver that the node's labels give. Missing labels are an `error`.",
 			probe: &Probe{Name: "nvidia-smi", Deadline: 10 * time.Minute, Rights: gpuPodRights},
@@ -32,7 +32,7 @@ func deviceChecks() []definition {
 			next:  "See the driver and gpu-feature-discovery pods on the nodes named.",
 		}),
 		definition{
-			name: "dra-support", phase: checkname.Conformance, requirement: "dra_support",
+			name: "dra-support", phase: checkname.Conformance, needsGPUNode: true, requirement: "dra_support",
 			passes: "The driver is healthy, a claim is allocated and its pod runs, through `v1`, `v1beta2` or `v1beta1`. " +
 				"The claim is for one GPU, which the pod must see; or for a ComputeDomain's channel if the recipe sets " +
 				"`resources.gpus.enabled: false`, as the catalog does.",
@@ -43,9 +43,9 @@ func deviceChecks() []definition {
 			about: []string{gpuClaimDriver}, schedulerTested: true, inapplicable: (*probed).withoutDRA, judge: (*probed).dra,
 			wants: "a claim for one of the DRA driver's devices is allocated, and its pod runs",
 			next:  "See 'kubectl get resourceslices,deviceclasses' and the log of the DRA driver's kubelet plugin.",
-		}),
+		}.inBothEditions()...),
 		definition{
-			name: "secure-accelerator-access", phase: checkname.Conformance, requirement: "secure_accelerator_access",
+			name: "secure-accelerator-access", phase: checkname.Conformance, needsGPUNode: true, requirement: "secure_accelerator_access",
 			passes: "On one node, a pod that asks for one GPU has one `/dev/nvidiaN`, and a pod that asks for none has " +
 				"none. It does not try `NVIDIA_VISIBLE_DEVICES` or a privileged pod.",
 			probe: &Probe{Name: "isolation", Deadline: 5 * time.Minute, Rights: isolationRights},
@@ -124,7 +124,7 @@ func (p *probed) servesDRA() bool {
 func (p *probed) withoutDRA() string {
 	// Until 1.34 a platform may leave the API off.
 	optional, _ := constraint.Parse("< 1.34")
-	if old, _ := optional.Holds(p.snapshot.Server.Version); old && p.snapshot.State(snapshot.ListAPIs) == snapshot.Listed && !p.servesDRA() {
+	if old, _ := optional.HoldsV1(p.snapshot.Server.Version); old && p.snapshot.State(snapshot.ListAPIs) == snapshot.Listed && !p.servesDRA() {
 		return "Kubernetes " + p.snapshot.Server.Version + " does not serve DRA, which is standard from 1.34"
 	}
 	return ""

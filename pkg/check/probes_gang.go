@@ -23,9 +23,9 @@ func gangChecks() []definition {
 			about: []string{kaiComponent, "volcano"}, schedulerTested: true, judge: (*probed).gangs,
 			wants: "a gang that fits runs whole, and of a gang that cannot fit no pod is bound",
 			next:  "See the scheduler's log and configuration; name another queue with --kai-queue or --volcano-queue.",
-		}),
+		}.inBothEditions()...),
 		definition{
-			name: "topology-placement", phase: checkname.Conformance,
+			name: "topology-placement", phase: checkname.Conformance, needsGPUNode: true,
 			passes: "With one pod a node and the two largest NVLink cliques on offer, a gang that fills a clique lands in " +
 				"one, and a gang of one more is held whole. With one clique it warns.",
 			inapplicable: "no KAI",
@@ -34,7 +34,7 @@ func gangChecks() []definition {
 			about: []string{kaiComponent}, schedulerTested: true, judge: (*probed).placement,
 			wants: "a gang that requires one clique lands in one, and a gang larger than any clique is held whole",
 			next:  "See 'kubectl get topologies.kai.scheduler', the nodes' nvidia.com/gpu.clique labels and the scheduler's log.",
-		}),
+		}.inBothEditions()...),
 	}
 }
 

@@ -31,7 +31,7 @@ func metricNeeds(*recipe.Recipe) snapshot.Needs {
 func metricChecks() []definition {
 	return []definition{
 		definition{
-			name: "accelerator-metrics", phase: checkname.Conformance, requirement: "accelerator_metrics",
+			name: "accelerator-metrics", phase: checkname.Conformance, needsGPUNode: true, requirement: "accelerator_metrics",
 			passes:       "One DCGM exporter has samples of utilisation, memory, temperature and power.",
 			inapplicable: "no GPU operator, or its exporter is off",
 			needs:        metricNeeds,
@@ -42,7 +42,7 @@ func metricChecks() []definition {
 			next:  "See the nvidia-dcgm-exporter pods, and the list of metrics that they are given.",
 		}),
 		definition{
-			name: "ai-service-metrics", phase: checkname.Conformance, requirement: "ai_service_metrics",
+			name: "ai-service-metrics", phase: checkname.Conformance, needsGPUNode: true, requirement: "ai_service_metrics",
 			passes: "Prometheus has GPU utilisation and, if the recipe has prometheus-adapter, the custom metrics API " +
 				"offers a GPU metric.",
 			inapplicable: "no kube-prometheus-stack",
@@ -54,7 +54,7 @@ func metricChecks() []definition {
 			next:  "Check that Prometheus scrapes the DCGM exporter, then see the log of prometheus-adapter.",
 		}),
 		definition{
-			name: "pod-autoscaling", phase: checkname.Conformance, requirement: "pod_autoscaling",
+			name: "pod-autoscaling", phase: checkname.Conformance, needsGPUNode: true, requirement: "pod_autoscaling",
 			passes: "A HorizontalPodAutoscaler on the external metric `dcgm_gpu_power_usage` (the setting " +
 				"`pod-autoscaling.metric`) takes a Deployment from one pod to two and back. The pods hold no GPU.",
 			inapplicable: "no prometheus-adapter",

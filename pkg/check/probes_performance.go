@@ -41,7 +41,7 @@ func performanceChecks() []definition {
 
 func allReduceCheck(name string, rights func(*recipe.Recipe) []Right, passes string) definition {
 	return definition{
-		name: name, phase: checkname.Performance, passes: passes,
+		name: name, phase: checkname.Performance, needsGPUNode: true, passes: passes,
 		needs: func(r *recipe.Recipe) snapshot.Needs { return snapshot.Needs{Words: shapesOf(r, name)} },
 		probe: &Probe{Name: "all-reduce", Deadline: 30 * time.Minute, Rights: rights},
 	}.judgedBy(probeJudge{

@@ -30,7 +30,7 @@ func serviceChecks() []definition {
 			about: []string{dynamo, trainer, scheduling.RayOperator}, judge: (*probed).controllers,
 			wants: "each AI operator is healthy, and answers a test object",
 			next:  "See the operator's log, and 'kubectl get validatingwebhookconfigurations'.",
-		}),
+		}.inBothEditions()...),
 		definition{
 			name: "inference-gateway", phase: checkname.Conformance, requirement: "ai_inference",
 			passes: "The GatewayClass is accepted, the Gateway is programmed, and a request to its port 80 reaches the " +
@@ -42,7 +42,7 @@ func serviceChecks() []definition {
 			about: []string{gatewayComponent, gatewayComponent + "-crds"}, through: gatewayComponent, judge: (*probed).gateway,
 			wants: "the gateway is programmed, and passes a request on to a new route",
 			next:  "See 'kubectl describe gateway -A' and the log of the gateway's controller.",
-		}),
+		}.inBothEditions()...),
 	}
 }
 

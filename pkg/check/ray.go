@@ -22,7 +22,7 @@ func rayChecks() []definition {
 			"ReadWriteMany claim is bound, and warns where that cannot be told.",
 		inapplicable: "no KubeRay",
 		needs:        rayNeeds,
-		revisions:    []revision{{bounds: []string{rayOperatorFloor, scheduling.RayFloor}, judge: judgeRayOperator}},
+		revisions:    revision{bounds: []string{rayOperatorFloor, scheduling.RayFloor}, judge: judgeRayOperator}.inBothEditions(),
 	}}
 }
 
@@ -54,7 +54,7 @@ func judgeRayOperator(in input) Result {
 	if c == nil {
 		return notApplicable("the recipe does not install " + scheduling.RayOperator)
 	}
-	var f findings
+	f := in.findings()
 	s := in.snapshot
 	f.running(s, *c)
 	f.resources(s, *c)
@@ -106,7 +106,7 @@ func (f *findings) newEnough(in input, c recipe.Component, name string) {
 	if !ok {
 		return
 	}
-	var bound findings
+	bound := in.findings()
 	workloads, told := in.snapshot.WorkloadsOf(c), false
 	for _, w := range workloads {
 		for _, version := range ownVersions(c, w) {

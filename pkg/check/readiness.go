@@ -15,11 +15,11 @@ import (
 const CriteriaMatch = "criteria-match"
 
 func criteriaMatch() definition {
-	return definition{name: CriteriaMatch, phase: checkname.Readiness, revisions: []revision{{judge: judgeCriteria}}}
+	return definition{name: CriteriaMatch, phase: checkname.Readiness, needsGPUNode: true, revisions: []revision{{judge: judgeCriteria}}}
 }
 
 func judgeCriteria(in input) Result {
-	var f findings
+	f := in.findings()
 	var wanted []string
 	c := in.recipe.Criteria
 	for _, criterion := range []struct{ name, want string }{{"service", c.Service}, {"accelerator", c.Accelerator}, {"os", c.OS}} {
@@ -107,14 +107,18 @@ func (in input) where(groups ...int) string {
 // factConstraint makes a check of a constraint on a fact of the snapshot.
 func factConstraint(c recipe.Constraint) definition {
 	return definition{
-		name:      c.Name,
+		name: c.Name, needsGPUNode: snapshot.IsNodeFact(c.Name),
 		needs:     func(*recipe.Recipe) snapshot.Needs { return snapshot.FactNeeds(c.Name) },
-		revisions: []revision{{judge: func(in input) Result { return judgeFact(in, c) }}},
+		revisions: revision{judge: func(in input) Result { return judgeFact(in, c) }}.inBothEditions(),
 	}
 }
 
 func judgeFact(in input, c recipe.Constraint) Result {
-	var f findings
+	state, _ := strings.CutPrefix(c.Name, nodeBounds)
+	if in.edition >= secondEdition && (state == string(NodeSick) || state == string(NodeOutOfService)) && state != c.Name {
+		return judgeNodeBound(in, c, NodeState(state))
+	}
+	f := in.findings()
 	readings, err := in.snapshot.Fact(c.Name)
 	if err != nil {
 		f.errorf("the snapshot lacks %s: %v", c.Name, err)
@@ -142,7 +146,9 @@ func judgeFact(in input, c recipe.Constraint) Result {
 func (f *findings) compare(c recipe.Constraint, value, where string) {
 	expr, err := constraint.Parse(c.Value)
 	holds := false
-	if err == nil {
+	if err == nil && f.in.edition == firstEdition {
+		holds, err = expr.HoldsV1(value)
+	} else if err == nil {
 		holds, err = expr.Holds(value)
 	}
 	switch {

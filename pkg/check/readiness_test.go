@@ -26,7 +26,7 @@ func TestCriteriaMatch(t *testing.T) {
 		{"another service", func(c *recorded) { c.s.Nodes[0].Service = "eks" }, CriteriaMatch, Failed, "service is eks, not oke"},
 		{"an unknown service", func(c *recorded) { c.s.Nodes[0].Service = "" }, CriteriaMatch, Failed, "service is unknown"},
 		{"status and label disagree", func(c *recorded) { c.s.Nodes[0].OSID = "rhel" }, CriteriaMatch, Failed, "os is rhel"},
-		{"no GPU node", func(c *recorded) { c.s.Nodes = c.s.Nodes[1:] }, CriteriaMatch, Failed, "has no GPU node"},
+		{"no GPU node", func(c *recorded) { c.s.Nodes = c.s.Nodes[1:] }, GPUNodes, Failed, "has no GPU node"},
 		{"nodes forbidden", func(c *recorded) { c.s.Nodes = nil; c.forbid("nodes") }, CriteriaMatch, Error, "forbidden"},
 		{"nothing asked", func(c *recorded) { c.r.Criteria = recipe.Criteria{Intent: "training"} }, CriteriaMatch, NotApplicable, "names no"},
 	})

@@ -47,7 +47,7 @@ type Result struct {
 	Probe bool `json:"probe,omitempty"`
 	// Imported marks a result that rests on a run made elsewhere, or on an endpoint that the user named.
 	Imported bool `json:"imported,omitempty"`
-	// Omitted marks a check that is not-run because the user did not ask for it.
+	// Omitted marks a check that is not-run because the user did not ask for it, or because gpu-nodes found nothing for it to judge.
 	Omitted bool `json:"omitted,omitempty"`
 }
 
@@ -69,6 +69,15 @@ type Report struct {
 	Verdict Verdict  `json:"verdict"`
 	Recipe  RecipeID `json:"recipe"`
 	Checks  []Result `json:"checks"`
+	// Nodes are the GPU nodes, the worst first.
+	Nodes []Node `json:"nodes,omitempty"`
+}
+
+// Warned reports whether a check has a warning, or a constraint that is only a warning does not hold.
+func (r Report) Warned() bool {
+	return slices.ContainsFunc(r.Checks, func(c Result) bool {
+		return len(c.Warnings) > 0 || !c.Counts() && (c.Status == Failed || c.Status == Error)
+	})
 }
 
 // RecipeID names a recipe. The digest is bare hex.

@@ -21,14 +21,14 @@ const (
 
 func topologyChecks() []definition {
 	return []definition{{
-		name: "mnnvl-topology", phase: checkname.Deployment,
+		name: "mnnvl-topology", phase: checkname.Deployment, needsGPUNode: true,
 		passes: "Every GPU node has `nvidia.com/gpu.clique`. A KAI Topology has that level, and all its levels are " +
 			"valid and on every GPU node. KAI is healthy and meets `Deployment.kai-scheduler.version`. A " +
 			"ClusterTopologyBinding refers to that Topology and is in sync, if the recipe has Grove. The ComputeDomain API is " +
 			"served.",
 		inapplicable: "no KAI",
 		needs:        nvlinkNeeds,
-		revisions:    []revision{{bounds: []string{kaiFloor}, judge: judgeNVLink}},
+		revisions:    revision{bounds: []string{kaiFloor}, judge: judgeNVLink}.inBothEditions(),
 	}}
 }
 
@@ -60,7 +60,7 @@ func judgeNVLink(in input) Result {
 	if kai == nil {
 		return notApplicable("the recipe does not install " + kaiComponent)
 	}
-	var f findings
+	f := in.findings()
 	s := in.snapshot
 	counted := s.CountTopology()
 	f.cliques(s, counted)
@@ -115,7 +115,7 @@ func (f *findings) cliqueTopology(in input, counted snapshot.Topology) (seen str
 		if !slices.Contains(levels, snapshot.LabelClique) {
 			continue
 		}
-		var own findings
+		own := in.findings()
 		own.levels(topology.Name, levels, counted, snapshot.Count(in.snapshot.GPUNodes()))
 		seen = fmt.Sprintf("; Topology %s has the levels %s", topology.Name, strings.Join(levels, ", "))
 		if in.recipe.Component("grove") != nil {

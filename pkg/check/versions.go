@@ -17,11 +17,11 @@ import (
 func versionChecks() []definition {
 	return []definition{{
 		name: "component-versions", phase: checkname.Deployment,
-		passes: "Each component's chart label, or else its images, show the version that the recipe pins: see [images " +
-			"and versions](bom.md).",
+		passes: "Each component runs its own images, at the lock's tags, and its chart label and the GPU nodes' driver are the " +
+			"pinned ones: see [images and versions](bom.md#the-checks).",
 		inapplicable: "no component has a workload",
 		needs:        versionNeeds,
-		revisions:    []revision{{judge: judgeVersions}},
+		revisions:    []revision{{judge: judgeVersions((*findings).versionV1)}, {judge: judgeVersions((*findings).version)}},
 	}}
 }
 
@@ -38,12 +38,17 @@ func versionNeeds(r *recipe.Recipe) snapshot.Needs {
 	return needs
 }
 
-func judgeVersions(in input) Result {
+// judgeVersions takes what judges one component that has workloads.
+func judgeVersions(component func(*findings, recipe.Component, []snapshot.Workload)) func(input) Result {
+	return func(in input) Result { return versionsOf(in, component) }
+}
+
+func versionsOf(in input, component func(*findings, recipe.Component, []snapshot.Workload)) Result {
 	const (
 		expected = "each component runs the version that the recipe pins"
 		next     = "Install the pinned versions ('aicr recipe --values-dir DIR' writes the commands); 'aicr bom -r RECIPE -s SNAPSHOT' shows all drift."
 	)
-	var f findings
+	f := in.findings()
 	s := in.snapshot
 	for _, key := range []string{
 		snapshot.WorkloadList("Deployment"), snapshot.WorkloadList("DaemonSet"), snapshot.WorkloadList("StatefulSet"), snapshot.ListPods,
@@ -58,7 +63,7 @@ func judgeVersions(in input) Result {
 	for _, c := range in.recipe.Components {
 		switch workloads := s.WorkloadsOf(c); {
 		case len(workloads) > 0:
-			f.version(c, workloads)
+			component(&f, c, workloads)
 			shown++
 		case mustRun(c):
 			f.failf("%s: none of its workloads is there, so it runs no version", c.Name)
@@ -97,20 +102,31 @@ func labelledVersion(c recipe.Component, w snapshot.Workload) string {
 	return ""
 }
 
-// version judges one component by its chart label, else by its images.
+// isChartVersion allows for what Flux and Argo CD add to a chart's version as build metadata.
+func isChartVersion(label, pinned string) bool {
+	label, pinned = asLabel(label), asLabel(pinned)
+	return label == pinned || strings.HasPrefix(label, pinned+"_") && !strings.Contains(pinned, "_")
+}
+
+// version judges one component by its chart label and by its images.
 func (f *findings) version(c recipe.Component, workloads []snapshot.Workload) {
 	before := len(f.failures)
-	labelled := slices.ContainsFunc(workloads, func(w snapshot.Workload) bool { return labelledVersion(c, w) != "" })
-	told := labelled
+	images := imageJudge{findings: f, component: c, running: map[string]bool{}}
+	told := false
 	for _, w := range workloads {
-		version := labelledVersion(c, w)
-		if version != "" && asLabel(version) != asLabel(c.Version) {
-			f.failf("%s: %s is of chart version %s, not %s", c.Name, w, version, c.Version)
+		label := labelledVersion(c, w)
+		if label != "" && !isChartVersion(label, c.Version) {
+			f.failf("%s: %s is of chart version %s, not %s", c.Name, w, label, c.Version)
 			continue // its images would only say so again
 		}
-		for _, image := range imagesOf(w) {
-			told = f.image(c, w, image, labelled) || told
-		}
+		byImage := images.workload(w)
+		told = told || byImage || label != ""
+	}
+	if len(f.failures) == before {
+		images.gone()
+	}
+	if len(f.failures) == before && c.Name == gpuOperator {
+		f.driver(c)
 	}
 	if !told && len(f.failures) == before {
 		why := "the image lock has none of its images ('make bom-docs' renders a new pin)"
@@ -121,62 +137,37 @@ func (f *findings) version(c recipe.Component, workloads []snapshot.Workload) {
 	}
 }
 
-// imagesOf are those of a workload's template and of its live pods, which
-// differ after an injection or during a rollout.
-func imagesOf(w snapshot.Workload) []imageref.Ref {
-	names := slices.Clone(w.Images)
-	for _, pods := range w.Pods {
-		if pods.Phase != "Succeeded" && pods.Phase != "Failed" {
-			for _, c := range pods.Containers {
-				names = append(names, c.Image)
-			}
+// pinnedDriver is the version of the driver that the recipe installs, or "".
+func pinnedDriver(c recipe.Component) string {
+	if switchedOff(c.Values, "driver.enabled") {
+		return ""
+	}
+	version := ""
+	if set := valueAt(c.Values, "driver.version"); set != nil {
+		version = fmt.Sprint(set)
+	}
+	for _, image := range c.Images {
+		if ref := imageref.Parse(image.Ref); ref.Name() == "driver" && image.Use != imagelock.Disabled {
+			version = cmp.Or(version, ref.Tag)
 		}
 	}
-	refs := make([]imageref.Ref, len(names))
-	for i, name := range names {
-		refs[i] = imageref.Parse(name)
+	version, _, _ = strings.Cut(version, "-") // the operator adds the nodes' system
+	if strings.Trim(version, "0123456789.") != "" {
+		return "" // a digest
 	}
-	return refs
+	return version
 }
 
-// image judges one image, and reports whether it shows the pinned version.
-// A mirror's copy counts as the image itself.
-func (f *findings) image(c recipe.Component, w snapshot.Workload, ref imageref.Ref, labelled bool) bool {
-	m, known := imagelock.Nearest(c.Images, ref)
-	want := imageref.Parse(m.Ref)
-	switch {
-	case !known:
-		if c.ImagesFrom != imagelock.Unknown && c.ImagesFrom != "" {
-			f.warnf("%s: %s also runs %s, which the lock does not have", c.Name, w, ref)
-		}
-	case m.Rebuilt:
-		f.warnf("%s: %s pins another digest of %s:%s", c.Name, w, want.Repository(), want.Tag)
-		return true
-	case m.Same:
-		return want.Tag != "" || want.Digest != ""
-	case c.ImagesFrom != imagelock.Rendered && setsTag(c.Values, ref.Tag):
-		return true // the recipe asks for this tag, which a declared entry cannot know
-	case ref.Tag == "" && ref.Digest != "" && want.Tag != "":
-		f.warnf("%s: %s runs %s by a digest that the lock does not have", c.Name, w, want.Repository())
-	case !labelled || m.Use == imagelock.Pod && (labelledVersion(c, w) != "" || asLabel(want.Tag) == asLabel(c.Version)):
-		// Setting an image by hand leaves the label as it was.
-		f.failf("%s: %s runs %s, not %s", c.Name, w, ref, cmp.Or(want.Tag, want.Digest))
-	default:
-		f.warnf("%s: %s runs %s, not %s", c.Name, w, ref, cmp.Or(want.Tag, want.Digest))
-	}
-	return false
-}
-
-// setsTag reports whether some key of the values sets an image to that tag.
-func setsTag(values map[string]any, tag string) bool {
-	for key, value := range values {
-		if inner, ok := value.(map[string]any); ok && setsTag(inner, tag) {
-			return true
-		}
-		key = strings.ToLower(key)
-		if (strings.HasSuffix(key, "tag") || strings.HasSuffix(key, "version")) && tag != "" && fmt.Sprint(value) == tag {
-			return true
+// driver holds the one that is loaded, which the nodes' labels tell, to the pin:
+// a node may have kept its own, or the last one, whatever its pod's image is.
+func (f *findings) driver(c recipe.Component) {
+	pinned := pinnedDriver(c)
+	readings, _ := f.in.snapshot.Fact("GPU.smi.driver") // without nodes there is nothing to hold
+	readings = slices.DeleteFunc(readings, func(r snapshot.Reading) bool { return r.Nodes.Cordoned || r.Nodes.NotReady })
+	for _, v := range byValue(readings) {
+		// A precompiled driver is pinned by its branch.
+		if pinned != "" && v.value != "" && v.value != pinned && !strings.HasPrefix(v.value, pinned+".") {
+			f.failf("%s: the driver is %s%s, and the recipe pins %s", c.Name, v.value, f.in.where(v.groups...), pinned)
 		}
 	}
-	return false
 }

@@ -36,11 +36,7 @@ func (a *app) addBOMCommands(root *cobra.Command) {
 	formatFlag(cmd, &o.format, "table", "list", "cyclonedx", "spdx")
 	cmd.Flags().StringVarP(&o.snapshot, "snapshot", "s", "", "compare with what runs in this snapshot `FILE`")
 	outputFlag(cmd, &o.output)
-	cmd.Flags().Func("mirror", "take the images under TO for those under FROM, given as `FROM=TO` (repeatable)", func(s string) error {
-		mirror, err := bom.ParseMirror(s)
-		o.mirrors = append(o.mirrors, mirror)
-		return err
-	})
+	mirrorFlag(cmd, &o.mirrors, "take the images under TO for those under FROM, given as `FROM=TO` (repeatable)")
 	root.AddCommand(cmd)
 }
 
@@ -92,4 +88,12 @@ func (a *app) formatBOM(b *bom.BOM, format string) ([]byte, error) {
 		return listing.Images(b, a.Notef), nil
 	}
 	return listing.BOM(b), nil
+}
+
+func mirrorFlag(cmd *cobra.Command, mirrors *[]bom.Mirror, usage string) {
+	cmd.Flags().Func("mirror", usage, func(s string) error {
+		mirror, err := bom.ParseMirror(s)
+		*mirrors = append(*mirrors, mirror)
+		return err
+	})
 }

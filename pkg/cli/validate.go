@@ -32,6 +32,7 @@ type validateFlags struct {
 	recipe, snapshot string
 	format, output   string
 	failOnError      bool
+	strict           bool
 }
 
 func (a *app) validateCommand() *cobra.Command {
@@ -41,9 +42,9 @@ func (a *app) validateCommand() *cobra.Command {
 		Short: "Check a cluster against a recipe, and make evidence of it",
 		Long: `Check a cluster against a recipe, and make evidence of it.
 
-It exits 0 if all that was asked for passed, 1 if something failed, 2 on bad
-usage or input, and 4 if a check could not tell or the evidence was not
-signed or pushed.`,
+It exits 0 if all that was asked for passed, 1 if something failed (or, with
+--strict, warned), 2 on bad usage or input, and 4 if a check could not tell or
+the evidence was not signed or pushed.`,
 		Example: `  aicr validate -r a100-oke-ubuntu-training-kubeflow --read-only
   aicr validate -r my-overlay.yaml -s snapshot.yaml --no-cluster --format json
   aicr validate -r a100-oke-training --emit-attestation ./out \
@@ -64,6 +65,8 @@ signed or pushed.`,
 	flags.Lookup("node-selector").DefValue = ""
 	flags.DurationVar(&o.Wait, "wait", 0, "observe again for up to this `DURATION`, until the read-only checks pass")
 	flags.BoolVar(&f.failOnError, "fail-on-error", true, "exit 1 if a check fails")
+	flags.BoolVar(&f.strict, "strict", false, "exit 1 on a warning too")
+	mirrorFlag(cmd, &o.Mirrors, "expect the images under FROM to come from TO, given as `FROM=TO` (repeatable)")
 	formatFlag(cmd, &f.format, "text", "json", "ctrf", "junit")
 	outputFlag(cmd, &f.output)
 	flags.StringArrayVar(&o.Workloads, "workload", nil, "tell whether the workloads in this `FILE` will start (repeatable)")
@@ -98,6 +101,8 @@ func (a *app) validate(ctx context.Context, f *validateFlags, args []string) err
 	switch {
 	case result.Report.Verdict == check.VerdictFailed && f.failOnError:
 		return exit(exitFailed, err)
+	case f.strict && f.failOnError && result.Report.Warned():
+		return exit(exitFailed, errors.Join(err, errors.New("--strict allows no warning")))
 	case err != nil || result.Report.Undecided():
 		return exit(exitNoVerdict, err)
 	}

@@ -80,6 +80,32 @@ func corpusVerifier(t *testing.T, dir string) evidence.Verifier {
 	}
 }
 
+// failedToday are the passes whose own record shows a fault that a later check finds.
+var failedToday = map[string]string{
+	"f4fc548/sick-all-cordoned.tar":       "gpu-nodes: no GPU node is in service",
+	"f4fc548/sick-no-gpu-allocatable.tar": "gpu-nodes: 4 GPU nodes are sick: 0 of 8 GPUs allocatable",
+	"f4fc548/sick-seven-gpus.tar":         "gpu-nodes: 1 GPU node is sick: has 7 GPUs",
+	"f4fc548/sick-busybox.tar":            "component-versions: cert-manager: Deployment cert-manager/cert-manager runs",
+	"f4fc548/sick-other-driver.tar":       "component-versions: gpu-operator: DaemonSet gpu-operator/nvidia-driver-daemonset runs nvcr.io/nvidia/driver:535",
+}
+
+func TestAnEarlierPassSaysWhatItLacks(t *testing.T) {
+	const dir = "testdata/corpus/f4fc548"
+	for archive, lacks := range map[string]string{"read-only.tar": "nodes' conditions", "no-checks.tar": "a check of the components' health"} {
+		verifier := corpusVerifier(t, dir)
+		result, err := verifier.Verify(t.Context(), filepath.Join(dir, archive))
+		require.NoError(t, err)
+		assert.Equal(t, evidence.Passed, result.Outcome)
+		assert.Contains(t, strings.Join(result.Warnings, "\n"), lacks)
+
+		verifier.Policy.RequireCurrentChecks = true
+		result, err = verifier.Verify(t.Context(), filepath.Join(dir, archive))
+		require.NoError(t, err)
+		assert.Equal(t, evidence.Refused, result.Outcome)
+		assert.Contains(t, result.Reason, lacks)
+	}
+}
+
 // If this fails, evidence that users hold no longer verifies. Mend the code,
 // by keeping the old revision of what changed, and never the corpus.
 func TestTheCorpusVerifiesAsItDid(t *testing.T) {
@@ -96,6 +122,10 @@ func TestTheCorpusVerifiesAsItDid(t *testing.T) {
 					if signer.Trusted {
 						got.trustedSigners++
 					}
+				}
+				if why, sick := failedToday[filepath.Base(dir)+"/"+want.archive]; sick {
+					want.outcome, want.exit = evidence.Failed, 1
+					assert.Contains(t, result.Reason, "today's checks fail on what it recorded: "+why)
 				}
 				require.Equal(t, want, got, result.Reason)
 				require.NotNil(t, result.Contents)

@@ -33,12 +33,18 @@ func (c *Contents) byCurrentChecks() (failures, gaps []string) {
 	for _, now := range c.current.Checks {
 		was, judged := then[now.Name]
 		switch {
-		case !now.Counts() || now.Omitted || c.unreplayed(now.Name) || was == now.Status:
+		case !now.Counts() || now.Omitted && judged || c.unreplayed(now.Name) || was == now.Status:
 		case now.Status == check.Failed:
 			failures = append(failures, now.Name+": "+now.Reason)
 		case !shown(now.Status) && (!judged || shown(was)):
 			gaps = append(gaps, now.Name+" ("+now.Reason+")")
 		}
+	}
+	if lacks := c.Snapshot.Outdated(); lacks != "" {
+		gaps = append(gaps, lacks)
+	}
+	if c.Report.Verdict == check.VerdictPassed && c.current.Verdict == check.VerdictIncomplete && !c.current.Undecided() && len(c.Unreplayed) == 0 {
+		gaps = append(gaps, "a check of the components' health")
 	}
 	return failures, gaps
 }

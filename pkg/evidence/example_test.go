@@ -41,6 +41,7 @@ func ExampleBuild() {
 	// Output:
 	// incomplete - judged from a snapshot file, read-only, with simulated nodes
 	// criteria-match passed
+	// gpu-nodes passed
 	// K8s.server.version passed
 	// expected-resources passed
 	// component-versions passed

@@ -123,7 +123,7 @@ func (v *verification) checkResults(r *Result) {
 	case len(by[check.NotRun]) > 0:
 		r.fail("results", Incomplete, "not run: %s; if they need not be, pass --optional with a check, a phase or \"probes\"", list(by[check.NotRun]))
 	case r.Predicate.judgedAt().Verdict(judged) == check.VerdictIncomplete || r.Recipe == nil && !slices.ContainsFunc(judged[1:], passed):
-		r.fail("results", Incomplete, "none of the recipe's checks ran and passed")
+		r.fail("results", Incomplete, "none of the recipe's checks of the components' health ran and passed")
 	case len(excused) > 0:
 		r.pass("results", "%d passed, %d did not apply; optional and not run: %s", len(by[check.Passed]), len(by[check.NotApplicable]), list(excused))
 	default:

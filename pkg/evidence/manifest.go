@@ -15,7 +15,7 @@ import (
 )
 
 // manifestVersions are the schemas of manifest.json that this release knows. It writes the last.
-func manifestVersions() []string { return []string{"1.0.0"} }
+func manifestVersions() []string { return []string{"1.0.0", "1.1.0"} }
 
 // readManifest holds the files to the manifest, and notes what a later release has added.
 func (b *Bundle) readManifest() error {

@@ -18,6 +18,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/jsondoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 // newer is a bundle as a later release would make it, whose statement may be of another type.
@@ -255,7 +256,7 @@ func TestTodaysChecksOnAnEarlierRecord(t *testing.T) {
 		"a check lacks its fact": {check.Passed, check.Error, Passed, Refused},
 	} {
 		for want, demanding := range map[*Outcome]bool{&tt.lax: false, &tt.demanding: true} {
-			r := &Result{Outcome: Passed, Contents: &Contents{current: check.Report{Checks: []check.Result{{Name: "c", Status: tt.now, Reason: "why"}}}}}
+			r := &Result{Outcome: Passed, Contents: &Contents{Snapshot: &snapshot.Snapshot{}, current: check.Report{Checks: []check.Result{{Name: "c", Status: tt.now, Reason: "why"}}}}}
 			if tt.then != "" {
 				r.Contents.Report.Checks = []check.Result{{Name: "c", Status: tt.then}}
 			}

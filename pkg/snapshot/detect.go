@@ -46,15 +46,28 @@ func (n NodeSighting) derive() NodeFacts {
 	return f
 }
 
-// hasGPULabel finds a GPU node by labels that outlast a broken driver.
+// hasGPULabel finds a node with an NVIDIA GPU by labels that outlast a broken driver.
 func hasGPULabel(labels map[string]string) bool {
 	present := []string{
 		"nvidia.com/gpu.present", "feature.node.kubernetes.io/pci-10de.present",
 		"feature.node.kubernetes.io/pci-0300_10de.present", "feature.node.kubernetes.io/pci-0302_10de.present",
 	}
 	return slices.ContainsFunc(present, func(key string) bool { return labels[key] == "true" }) ||
-		slices.ContainsFunc(productLabels(), func(key string) bool { return labels[key] != "" }) ||
-		labels["kubernetes.azure.com/accelerator"] == "nvidia"
+		labels[LabelProduct] != "" || labels["kubernetes.azure.com/accelerator"] == "nvidia" || cloudNamesNVIDIA(labels)
+}
+
+// cloudNamesNVIDIA reads a cloud's labels, which name any maker's accelerator.
+func cloudNamesNVIDIA(labels map[string]string) bool {
+	maker := cmp.Or(labels["karpenter.k8s.aws/instance-gpu-manufacturer"], labels["eks.amazonaws.com/instance-gpu-manufacturer"],
+		labels["karpenter.azure.com/sku-gpu-manufacturer"])
+	if maker != "" {
+		return strings.EqualFold(maker, "nvidia")
+	}
+	others := []string{"amd", "radeon", "instinct", "mi2", "mi3", "intel", "habana", "gaudi", "tpu", "neuron", "inferentia", "trainium"}
+	return slices.ContainsFunc(productLabels(), func(key string) bool {
+		product := "-" + strings.ToLower(labels[key])
+		return product != "-" && !slices.ContainsFunc(others, func(other string) bool { return strings.Contains(product, "-"+other) })
+	})
 }
 
 // serviceOfProvider takes a provider id, its scheme, or a service's own name.

@@ -92,6 +92,9 @@ func IsFact(path string) bool {
 	return slices.Contains([]string{"K8s", "OS", "GPU", "SystemD", "NodeTopology", "NetworkTopology"}, first)
 }
 
+// IsNodeFact reports whether a fact is read on each GPU node.
+func IsNodeFact(path string) bool { return new(Snapshot).nodeSource(path) != nil }
+
 // FactNeeds returns what must be collected for Fact to read path.
 func FactNeeds(path string) Needs {
 	field, ok := strings.CutPrefix(path, policyFacts)

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -99,15 +100,26 @@ func (s *Snapshot) validate() error {
 	if len(s.Lists) == 0 {
 		return errors.New("it has no lists")
 	}
-	for _, g := range s.Nodes {
-		if g.Count < 1 || g.Count > maxCount || len(g.Members) > 0 && len(g.Members) != g.Count {
+	for _, g := range slices.Concat(s.Nodes, s.LiveNodes) {
+		if g.Count < 1 || g.Count > maxCount || len(g.Members) > 0 && len(g.Members) != g.Count || !g.signsAddUp() {
 			return errors.New("a node group's count is wrong")
 		}
 	}
 	for _, w := range s.Workloads {
-		if min(w.Desired, w.Ready, w.Outdated) < 0 || max(w.Desired, w.Ready) > 1<<31-1 {
+		if min(w.Desired, w.Ready, w.Outdated, w.Missing, w.InitImages) < 0 || w.InitImages > len(w.Images) || max(w.Desired, w.Ready) > 1<<31-1 {
 			return errors.New("a workload's count is wrong")
 		}
 	}
 	return nil
+}
+
+func (g *NodeGroup) signsAddUp() bool {
+	total := 0
+	for _, signs := range g.Signs {
+		if signs.Count < 1 || signs.Count > g.Count {
+			return false
+		}
+		total += signs.Count
+	}
+	return total == 0 || total == g.Count
 }

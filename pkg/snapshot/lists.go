@@ -88,6 +88,8 @@ type Need struct {
 	Local []string
 	// Unpublished keeps all the objects out of the publishable form.
 	Unpublished bool
+	// Optional marks a need that is not worth contacting the cluster for, when a snapshot lacks it.
+	Optional bool
 }
 
 // Key is the need's key in Snapshot.Lists.

@@ -2,9 +2,11 @@ package snapshot
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
@@ -13,11 +15,14 @@ import (
 // MaskedRegistry stands in a published snapshot for a registry that the catalog does not know.
 const MaskedRegistry = "masked.invalid"
 
+// mirrorRegistry stands for all the mirrors that the user named. An image's own registry follows it.
+const mirrorRegistry = "mirror.invalid"
+
 // publicWords are the states and vendor words that say nothing of a cluster's owner.
 const publicWords = `true false True False Unknown ready notReady ignored disabled complete in_progress erroring
 	Reconciled NoGPUNodes NFDLabelsMissing OperandNotReady ReconcileFailed Active Terminating
 	Pending Running Succeeded Failed Unschedulable Evicted CrashLoopBackOff ImagePullBackOff ErrImagePull
-	CreateContainerConfigError CreateContainerError InvalidImageName ContainerCreating PodInitializing
+	CreateContainerConfigError CreateContainerError InvalidImageName ContainerCreating PodInitializing SchedulingGated RunContainerError
 	linux windows amd64 arm64 x86 aarch64 containerd cri o docker single mixed none
 	eks gke aks oke aws gcp azure oracle generic nvidia kwok fake
 	ubuntu cos amzn rhel rhcos ol talos debian lts container optimized os from google amazon red hat enterprise server gnu
@@ -31,17 +36,27 @@ type masker struct {
 	repositories map[string]bool
 	paths        []string // ends of repository paths that tell what a mirrored image is
 	ordinals     map[string]int
+	// builds are the words of the constraints' versions, less their digits, so that k3s2 compares with k3s1.
+	builds map[string]bool
+	of     *Snapshot
+	images []recipe.Image
 }
 
-func newMasker(r *recipe.Recipe, words []string, off bool) *masker {
-	m := &masker{off: off, known: map[string]bool{"": true}, repositories: map[string]bool{}, ordinals: map[string]int{}}
+func newMasker(r *recipe.Recipe, s *Snapshot, words []string, off bool) *masker {
+	m := &masker{
+		off: off, of: s, known: map[string]bool{"": true}, repositories: map[string]bool{}, ordinals: map[string]int{}, builds: map[string]bool{},
+	}
 	m.learn(words...)
 	m.learn(strings.Fields(publicWords)...)
 	m.learn(publishedLabels()...)
 	for _, c := range constraintsOf(r) {
 		m.learn(strings.TrimLeft(c.Value, "<>=! "))
 		m.learn(strings.FieldsFunc(c.Value, func(r rune) bool { return strings.ContainsRune("<>=!| ", r) })...)
+		for _, word := range anyWord.FindAllString(c.Value, -1) {
+			m.builds[withoutDigits(word)] = true
+		}
 	}
+	delete(m.builds, "") // a long number may be an account's
 	for _, c := range r.Components {
 		m.learnComponent(c)
 	}
@@ -61,7 +76,8 @@ func (m *masker) learn(words ...string) {
 func (m *masker) learnComponent(c recipe.Component) {
 	m.learn(c.Name, c.Namespace, c.Chart, c.Version, strings.TrimPrefix(c.Version, "v"))
 	m.learnValue(c.Values)
-	m.paths = append(m.paths, c.Name)
+	m.paths = append(append(m.paths, c.Name), imageref.NamedIn(c.Values)...)
+	m.images = append(m.images, c.Images...)
 	for _, image := range c.Images {
 		ref := imageref.Parse(image.Ref)
 		m.learn(ref.Tag)
@@ -142,11 +158,20 @@ func (m *masker) version(s string) string {
 		return s
 	}
 	return anyWord.ReplaceAllStringFunc(s, func(word string) string {
-		if versionWord.MatchString(word) || m.known[word] || m.known[strings.ToLower(word)] {
+		if versionWord.MatchString(word) || m.known[word] || m.known[strings.ToLower(word)] || m.builds[withoutDigits(word)] {
 			return word
 		}
 		return "x"
 	})
+}
+
+func withoutDigits(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, word)
 }
 
 var productWord = regexp.MustCompile(`(?i)^(nvidia|tesla|rtx|pro|blackwell|server|edition|mig|shared|nvl|pcie|mega|` +
@@ -183,6 +208,9 @@ func (m *masker) image(s string) string {
 	if m.repositories[ref.Repository()] {
 		return ref.String()
 	}
+	if origin, ok := m.of.ImageOrigin(ref.String(), m.images); ok {
+		return mirrorRegistry + "/" + origin
+	}
 	masked := imageref.Ref{Registry: MaskedRegistry, Digest: ref.Digest}
 	for _, path := range m.paths {
 		if len(path) > len(masked.Path) && ref.Copies(imageref.Ref{Path: path}) {
@@ -193,6 +221,27 @@ func (m *masker) image(s string) string {
 		masked.Path = fmt.Sprintf("image-%d", m.ordinal(ref.Repository()))
 	}
 	return masked.String()
+}
+
+// mirrors gives the stand-ins that image uses, if the user named any mirror.
+func (m *masker) mirrors(given []Mirror) []Mirror {
+	var out []Mirror
+	for _, mirror := range given {
+		if m.off {
+			out = append(out, Mirror{From: mirror.From, To: mirror.To})
+		}
+	}
+	if m.off || len(given) == 0 {
+		return out
+	}
+	registries := map[string]bool{}
+	for _, image := range m.images {
+		registries[imageref.Parse(image.Ref).Registry] = true
+	}
+	for _, registry := range slices.Sorted(maps.Keys(registries)) {
+		out = append(out, Mirror{From: registry, To: mirrorRegistry + "/" + registry})
+	}
+	return out
 }
 
 func (m *masker) digest(s string) string {

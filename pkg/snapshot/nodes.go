@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,6 +16,8 @@ type NodeGroup struct {
 	Labels map[string]string `yaml:"labels,omitempty"`
 	// Members are absent from a masked or an imported snapshot.
 	Members []Node `yaml:"members,omitempty"`
+	// Signs are in a published snapshot, in place of what its members show.
+	Signs []NodeSigns `yaml:"signs,omitempty"`
 }
 
 // NodeFacts are what the nodes of a group have in common.
@@ -44,8 +45,19 @@ type Node struct {
 	Labels      map[string]string `yaml:"labels,omitempty,flow"`
 	Taints      []Taint           `yaml:"taints,omitempty,flow"`
 	Allocatable Resources         `yaml:"allocatable,omitempty,flow"`
+	// Capacity has the GPU resources of which it has more than are allocatable.
+	Capacity Resources `yaml:"capacity,omitempty,flow"`
+	// Conditions are those, other than Ready, that may mean something is wrong.
+	Conditions []Condition `yaml:"conditions,omitempty,flow"`
 	// Used is the sum of the requests of the pods that are bound to it and not finished.
 	Used Resources `yaml:"used,omitempty,flow"`
+}
+
+// Condition is a node's condition.
+type Condition struct {
+	Type   string `yaml:"type"`
+	Status string `yaml:"status"`
+	Reason string `yaml:"reason,omitempty"`
 }
 
 // Taint is a node's taint.
@@ -116,47 +128,6 @@ func (g *NodeGroup) names(index int) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), g.Count-shown)
 	}
 	return strings.Join(names, ", ")
-}
-
-// Narrow leaves out the GPU nodes that lack one of the labels, and records that it did.
-func (s *Snapshot) Narrow(selector map[string]string) error {
-	if len(selector) == 0 {
-		return nil
-	}
-	var kept []NodeGroup
-	for _, g := range s.Nodes {
-		if g.GPU {
-			g = g.matching(selector)
-		}
-		if g.Count > 0 {
-			kept = append(kept, g)
-		}
-	}
-	if !slices.ContainsFunc(kept, func(g NodeGroup) bool { return g.GPU }) {
-		return errors.New("no GPU node has the labels of the node selector; compare it with 'kubectl get nodes --show-labels'")
-	}
-	s.Metadata.LeftOut += Count(s.Nodes) - Count(kept)
-	all := maps.Clone(selector)
-	maps.Copy(all, s.Metadata.NodeSelector)
-	s.Metadata.NodeSelector, s.Nodes = all, kept
-	return nil
-}
-
-func (g *NodeGroup) matching(selector map[string]string) NodeGroup {
-	differs := func(n Node) bool {
-		for key, want := range selector {
-			if got, ok := g.Label(n, key); !ok || got != want {
-				return true
-			}
-		}
-		return false
-	}
-	part := *g
-	part.Members = slices.DeleteFunc(slices.Clone(g.Members), differs)
-	if len(g.Members) > 0 || differs(Node{}) {
-		part.Count = len(part.Members)
-	}
-	return part
 }
 
 // NodeSighting is one node as the API server lists it.

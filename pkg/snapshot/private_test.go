@@ -100,12 +100,14 @@ func everything() (*snapshot.Snapshot, *recipe.Recipe, snapshot.Needs) {
 // chosen are the fields that may leave the machine. To add one is to publish it.
 var chosen = map[string]string{
 	"Snapshot":      "Namespaces APIs Measurements Lists",
-	"Metadata":      "CapturedAt Imported Unconfirmed Masked NodeSelector LeftOut",
+	"Metadata":      "CapturedAt Imported Unconfirmed Masked NodeSelector LeftOut LeftOutDown Revision",
+	"Mirror":        "From To",
+	"NodeSigns":     "Count Expected Has PeersHave ByClaim Faults Pauses",
 	"Server":        "Version Platform",
 	"NodeGroup":     "Count Labels",
 	"NodeFacts":     "Service GPU GPUs NotReady Cordoned Simulated OSID OSVersion OSImage Kernel Kubelet Runtime",
-	"Workload":      "Kind Namespace Name Labels Desired Ready Outdated Unobserved Images Flags ConfigMaps",
-	"PodGroup":      "Count Phase Problem",
+	"Workload":      "Kind Namespace Name Labels Desired Ready Outdated Unobserved Rolling MaxUnavailable Stalled Missing InitImages Images Flags ConfigMaps",
+	"PodGroup":      "Count Phase Problem Unready Restarting NodeTroubled",
 	"Container":     "Image Digest",
 	"List":          "State Kept",
 	"Object":        "Name Namespace Fields",

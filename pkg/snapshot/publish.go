@@ -17,7 +17,7 @@ import (
 // It is built field by field, and no struct is copied whole, so a new field is
 // private until it is named here.
 func (s *Snapshot) Publishable(r *recipe.Recipe, needs Needs, realNames bool) *Snapshot {
-	m := newMasker(r, needs.Words, realNames)
+	m := newMasker(r, s, needs.Words, realNames)
 	out := &Snapshot{
 		Metadata:     s.Metadata.publish(m),
 		Server:       Server{Version: m.version(s.Server.Version), Platform: m.version(s.Server.Platform)},
@@ -26,8 +26,12 @@ func (s *Snapshot) Publishable(r *recipe.Recipe, needs Needs, realNames bool) *S
 		Measurements: map[string]string{},
 		Lists:        map[string]List{},
 	}
+	signs := s.signReader()
 	for _, g := range s.Nodes {
-		out.Nodes = append(out.Nodes, g.publish(m))
+		out.Nodes = append(out.Nodes, g.publish(signs, m))
+	}
+	for _, g := range s.LiveNodes {
+		out.LiveNodes = append(out.LiveNodes, g.publish(signs, m))
 	}
 	for _, c := range r.Components {
 		if phase, ok := s.Namespaces[c.Namespace]; ok {
@@ -61,8 +65,9 @@ func (s *Snapshot) Publishable(r *recipe.Recipe, needs Needs, realNames bool) *S
 
 func (d Metadata) publish(m *masker) Metadata {
 	return Metadata{
-		CapturedAt: d.CapturedAt, Imported: d.Imported, Unconfirmed: d.Unconfirmed, Masked: d.Masked || !m.off,
-		NodeSelector: mapEntries(d.NodeSelector, m.name, m.name), LeftOut: d.LeftOut,
+		CapturedAt: d.CapturedAt, Revision: d.Revision, Imported: d.Imported, Unconfirmed: d.Unconfirmed, Masked: d.Masked || !m.off,
+		NodeSelector: mapEntries(d.NodeSelector, m.name, m.name), LeftOut: d.LeftOut, LeftOutDown: d.LeftOutDown,
+		Mirrors: m.mirrors(d.Mirrors),
 	}
 }
 
@@ -106,7 +111,7 @@ var cloudName = sync.OnceValue(func() *regexp.Regexp {
 	}, "|") + `)$`)
 })
 
-func (g *NodeGroup) publish(m *masker) NodeGroup {
+func (g *NodeGroup) publish(signs signReader, m *masker) NodeGroup {
 	out := NodeGroup{Count: g.Count, Labels: map[string]string{}, NodeFacts: NodeFacts{
 		Service: g.Service, GPU: g.GPU, GPUs: g.GPUs, NotReady: g.NotReady, Cordoned: g.Cordoned, Simulated: g.Simulated,
 		OSID: m.version(g.OSID), OSVersion: m.version(g.OSVersion), OSImage: m.version(g.OSImage),
@@ -128,6 +133,11 @@ func (g *NodeGroup) publish(m *masker) NodeGroup {
 			out.Labels[key] = m.version(value)
 		}
 	}
+	if g.GPU {
+		for _, h := range signs.health(g) {
+			out.Signs = append(out.Signs, h.publish(m))
+		}
+	}
 	if m.off {
 		for _, n := range g.Members {
 			out.Members = append(out.Members, Node{Name: n.Name})
@@ -140,12 +150,16 @@ func (w *Workload) publish(r *recipe.Recipe, m *masker) Workload {
 	out := Workload{
 		Kind: w.Kind, Namespace: w.Namespace, Name: m.name(w.Name), Labels: w.publishLabels(r, m),
 		Desired: w.Desired, Ready: w.Ready, Outdated: w.Outdated, Unobserved: w.Unobserved,
+		Rolling: w.Rolling, MaxUnavailable: w.MaxUnavailable, Stalled: w.Stalled, Missing: w.Missing, InitImages: w.InitImages,
 		Images:     mapItems(w.Images, m.image),
 		Flags:      mapEntries(w.Flags, func(flag string) string { return flag }, m.value),
 		ConfigMaps: mapItems(w.ConfigMaps, m.name),
 	}
 	for _, pods := range w.Pods {
-		group := PodGroup{Count: pods.Count, Phase: m.name(pods.Phase), Problem: m.name(pods.Problem)}
+		group := PodGroup{
+			Count: pods.Count, Phase: m.name(pods.Phase), Problem: m.name(pods.Problem),
+			Unready: pods.Unready, Restarting: pods.Restarting, NodeTroubled: pods.NodeTroubled,
+		}
 		for _, c := range pods.Containers {
 			group.Containers = append(group.Containers, Container{Image: m.image(c.Image), Digest: m.digest(c.Digest)})
 		}

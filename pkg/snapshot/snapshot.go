@@ -7,6 +7,9 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 // Snapshot is what was seen of one cluster.
@@ -15,6 +18,8 @@ type Snapshot struct {
 	Server   Server   `yaml:"server"`
 
 	Nodes []NodeGroup `yaml:"nodes,omitempty"`
+	// LiveNodes were listed beside an imported snapshot, which does not tell its nodes' health.
+	LiveNodes []NodeGroup `yaml:"liveNodes,omitempty"`
 	// Namespaces maps a name to its phase.
 	Namespaces map[string]string `yaml:"namespaces,omitempty"`
 	Workloads  []Workload        `yaml:"workloads,omitempty"`
@@ -33,11 +38,15 @@ type Snapshot struct {
 
 	// recognised is nil unless AtRevision chose how the cluster is recognised.
 	recognised *recogniser
+	// leftOut are the GPU nodes that Narrow took away.
+	leftOut []NodeGroup
 }
 
 // Metadata says how a snapshot was made.
 type Metadata struct {
 	CapturedAt time.Time `yaml:"capturedAt"`
+	// Revision says which facts were collected: see [Revision]. It is 1 if it is left out.
+	Revision int `yaml:"revision,omitempty"`
 	// ClusterUID is the kube-system namespace's. It is never published.
 	ClusterUID string `yaml:"clusterUID,omitempty"`
 	// Imported marks a snapshot of NVIDIA/aicr, whose OS and kernel facts come from one node.
@@ -50,6 +59,45 @@ type Metadata struct {
 	// NodeSelector is what the GPU nodes were narrowed by, and LeftOut how many it left out.
 	NodeSelector map[string]string `yaml:"nodeSelector,omitempty"`
 	LeftOut      int               `yaml:"gpuNodesLeftOut,omitempty"`
+	// LeftOutDown counts those of them that are not ready.
+	LeftOutDown int `yaml:"gpuNodesLeftOutDown,omitempty"`
+	// Mirrors are where the user expects images to come from, beside their own registries.
+	Mirrors []Mirror `yaml:"mirrors,omitempty"`
+}
+
+// Mirror says that the images under From are served from To.
+type Mirror struct {
+	From string `yaml:"from"`
+	To   string `yaml:"to"`
+}
+
+// Revision is that of the snapshots that this release takes.
+const Revision = 2
+
+// Outdated says which facts the snapshot lacks because an earlier release took it, or "".
+func (s *Snapshot) Outdated() string {
+	if s.Metadata.Revision >= Revision || len(s.Lists) == 0 {
+		return ""
+	}
+	return "nodes' conditions and GPU capacity, pods' nodes and restarts, and rollouts' bounds"
+}
+
+// ImageOrigin returns image as it is called where it came from, if it is one
+// of the known ones and one of the snapshot's mirrors serves it.
+func (s *Snapshot) ImageOrigin(image string, known []recipe.Image) (string, bool) {
+	if len(s.Metadata.Mirrors) == 0 {
+		return image, false
+	}
+	var mirrors []imageref.Mirror
+	for _, mirror := range s.Metadata.Mirrors {
+		mirrors = append(mirrors, imageref.Mirror(mirror))
+	}
+	var refs []imageref.Ref
+	for _, other := range known {
+		refs = append(refs, imageref.Parse(other.Ref))
+	}
+	origin, ok := imageref.Parse(image).Origin(refs, mirrors)
+	return origin.String(), ok
 }
 
 // Server describes the API server.
@@ -61,7 +109,7 @@ type Server struct {
 // Lacks reports whether something that needs asks for was not collected.
 func (s *Snapshot) Lacks(needs Needs) bool {
 	return slices.ContainsFunc(builtinLists(), func(key string) bool { return s.State(key) == NotCollected }) ||
-		slices.ContainsFunc(needs.Objects, func(n Need) bool { return s.List(n).State == NotCollected })
+		slices.ContainsFunc(needs.Objects, func(n Need) bool { return !n.Optional && s.List(n).State == NotCollected })
 }
 
 // Complete takes from live what s did not collect of needs. It refuses a live
@@ -82,6 +130,9 @@ func (s *Snapshot) Complete(live *Snapshot, needs Needs) error {
 	}
 	if take(ListNodes) {
 		s.Nodes = live.Nodes
+	}
+	if s.Metadata.Imported && live.State(ListNodes) == Listed {
+		s.LiveNodes, s.Metadata.Revision = live.Nodes, live.Metadata.Revision
 	}
 	if take(ListNamespaces) {
 		s.Namespaces = live.Namespaces

@@ -25,8 +25,18 @@ type Workload struct {
 	Outdated int `yaml:"outdated,omitempty"`
 	// Unobserved is set while its controller has not seen its latest spec.
 	Unobserved bool `yaml:"unobserved,omitempty"`
-	// Images are those of its pod template.
-	Images []string `yaml:"images,omitempty"`
+	// Rolling is set while a rollout is under way, and MaxUnavailable is how many pods that may take away.
+	Rolling        bool `yaml:"rolling,omitempty"`
+	MaxUnavailable int  `yaml:"maxUnavailable,omitempty"`
+	// Stalled is set once a Deployment's rollout has passed its progress deadline.
+	Stalled bool `yaml:"stalled,omitempty"`
+	// Missing counts the untroubled GPU nodes that have no pod of a DaemonSet.
+	// MissingOn names them, unless it is on none. It is never published.
+	Missing   int      `yaml:"missing,omitempty"`
+	MissingOn []string `yaml:"missingOn,omitempty,flow"`
+	// Images are those of its pod template. The last InitImages are only in init containers.
+	Images     []string `yaml:"images,omitempty"`
+	InitImages int      `yaml:"initImages,omitempty"`
 	// Flags holds the few command-line flags that checks read, and ConfigMaps
 	// what it mounts if one of them is --config.
 	Flags      map[string]string `yaml:"flags,omitempty"`
@@ -41,6 +51,13 @@ type PodGroup struct {
 	// Problem is why the pods do not run, such as CrashLoopBackOff or Unschedulable.
 	Problem    string      `yaml:"problem,omitempty"`
 	Containers []Container `yaml:"containers,omitempty"`
+	Unready    bool        `yaml:"unready,omitempty"`
+	// Restarting is set if a container has restarted again and again, and lately.
+	Restarting bool `yaml:"restarting,omitempty"`
+	// NodeTroubled is set if their nodes are not ready or, for a DaemonSet's pods, [NodeHealth.Troubled].
+	NodeTroubled bool `yaml:"nodeTroubled,omitempty"`
+	// Nodes are those of pods that are unready or restarting. They are never published.
+	Nodes []string `yaml:"nodes,omitempty,flow"`
 }
 
 // Container is an image as a pod names it, with the digest that its node reports.

@@ -25,7 +25,7 @@ func (v *validation) observe(ctx context.Context) error {
 	case v.snapshot == nil:
 		return v.observeUntilPassed(ctx, needs)
 	case v.given.NoCluster || !probing && !v.snapshot.Lacks(needs):
-		return v.snapshot.Narrow(v.given.NodeSelector)
+		return v.adopt()
 	}
 	if err := v.complete(ctx, needs); err != nil {
 		return fmt.Errorf("%w\nThe cluster is needed for probes, and for what the snapshot did not collect. To judge the snapshot alone, pass --no-cluster", err)
@@ -46,7 +46,7 @@ func (v *validation) complete(ctx context.Context, needs snapshot.Needs) (err er
 	if err := v.snapshot.Complete(v.live, needs); err != nil {
 		return fmt.Errorf("%w; pick its cluster with --context", err)
 	}
-	if err := v.snapshot.Narrow(v.given.NodeSelector); err != nil {
+	if err := v.adopt(); err != nil {
 		return err
 	}
 	return v.live.Narrow(v.given.NodeSelector)
@@ -87,6 +87,17 @@ func (v *validation) observeOnce(ctx context.Context, needs snapshot.Needs) (err
 		return unfinishedError{err}
 	}
 	v.snapshot = v.live
+	return v.adopt()
+}
+
+// adopt records in the snapshot how the user wants it judged, so that replay sees it too.
+func (v *validation) adopt() error {
+	if len(v.given.Mirrors) > 0 {
+		v.snapshot.Metadata.Mirrors = nil
+	}
+	for _, mirror := range v.given.Mirrors {
+		v.snapshot.Metadata.Mirrors = append(v.snapshot.Metadata.Mirrors, snapshot.Mirror(mirror))
+	}
 	return v.snapshot.Narrow(v.given.NodeSelector)
 }
 

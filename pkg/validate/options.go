@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/inference"
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/probe"
@@ -42,6 +43,9 @@ type Options struct {
 	Selection check.Selection
 	// NodeSelector leaves out the GPU nodes that lack one of these labels.
 	NodeSelector map[string]string
+	// Mirrors (--mirror) are where images are expected from, beside their own
+	// registries. If there are any, an image from elsewhere fails; else it warns.
+	Mirrors []bom.Mirror
 	// Wait is how long to observe again, until the read-only checks pass.
 	Wait time.Duration
 

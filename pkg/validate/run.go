@@ -117,8 +117,9 @@ func (v *validation) judge() check.Report { return check.Run(v.recipe, v.snapsho
 func (v *validation) result() *Result {
 	report := v.judge()
 	if v.given.Recipe == nil {
-		report.Recipe = check.RecipeID{}
+		report.Recipe, report.Nodes = check.RecipeID{}, nil
 		report.Checks = slices.DeleteFunc(report.Checks, func(r check.Result) bool { return r.Phase != checkname.Workload })
+		report.Verdict = check.Revisions{List: 1}.Verdict(report.Checks) // there is no recipe whose health could be asked for
 	}
 	return &Result{
 		Report: report, Recipe: v.given.Recipe, Snapshot: v.snapshot,

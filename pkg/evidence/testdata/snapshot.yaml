@@ -3,6 +3,7 @@ apiVersion: aicr-toolkit/v1
 kind: Snapshot
 metadata:
   capturedAt: 2026-03-01T12:00:00Z
+  revision: 2
   clusterUID: hushcorp-uid
 server: {version: v1.34.3, platform: linux/amd64}
 nodes:

@@ -10,9 +10,10 @@ type fields []fields
 func podFields() fields {
 	whole := fields{}
 	container := fields{1: whole, 2: whole, 8: whole, 24: whole} // name, image, resources, restartPolicy
-	status := fields{1: whole, 2: {1: whole}, 7: whole}          // name, state.waiting, imageID
+	// name, state.waiting, lastState.terminated.finishedAt, restartCount, imageID
+	status := fields{1: whole, 2: {1: whole}, 3: {3: {6: whole}}, 5: whole, 7: whole}
 	return fields{
-		1: {3: whole, 9: whole, 11: whole, 13: whole},                           // namespace, deletionTimestamp, labels, ownerReferences
+		1: {3: whole, 8: whole, 9: whole, 11: whole, 13: whole},                 // namespace, both timestamps, labels, ownerReferences
 		2: {2: container, 10: whole, 20: container, 32: whole, 40: whole},       // containers, nodeName, initContainers, overhead, resources
 		3: {1: whole, 2: {1: whole, 2: whole, 5: whole}, 8: status, 10: status}, // phase, conditions' type, status and reason, statuses
 	}
@@ -23,7 +24,7 @@ func nodeFields() fields {
 	return fields{
 		1: {1: whole, 11: whole, 12: whole}, // name, labels, annotations
 		2: whole,
-		3: {1: whole, 2: whole, 4: {1: whole, 2: whole}, 7: whole}, // capacity, allocatable, conditions' type and status, nodeInfo
+		3: {1: whole, 2: whole, 4: {1: whole, 2: whole, 5: whole}, 7: whole}, // capacity, allocatable, conditions' type, status and reason, nodeInfo
 	}
 }
 

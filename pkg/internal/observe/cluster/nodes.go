@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -26,6 +25,20 @@ func addNode(all *[]snapshot.NodeSighting, n *corev1.Node) {
 		},
 	}
 	addResources(seen.Allocatable, n.Status.Allocatable)
+	for name, amount := range n.Status.Capacity {
+		if snapshot.IsGPUResource(string(name)) && amount.Value() > seen.Allocatable[string(name)] {
+			if seen.Capacity == nil {
+				seen.Capacity = snapshot.Resources{}
+			}
+			seen.Capacity[string(name)] = amount.Value()
+		}
+	}
+	for _, c := range n.Status.Conditions {
+		condition := snapshot.Condition{Type: string(c.Type), Status: string(c.Status), Reason: c.Reason}
+		if condition.Notable() {
+			seen.Conditions = append(seen.Conditions, condition)
+		}
+	}
 	for _, t := range n.Spec.Taints {
 		seen.Taints = append(seen.Taints, snapshot.Taint{Key: t.Key, Value: t.Value, Effect: string(t.Effect)})
 	}
@@ -36,7 +49,7 @@ func addNode(all *[]snapshot.NodeSighting, n *corev1.Node) {
 func countGPUs(resources corev1.ResourceList) int {
 	total := 0
 	for name, amount := range resources {
-		if name == "nvidia.com/gpu" || name == "nvidia.com/gpu.shared" || strings.HasPrefix(string(name), "nvidia.com/mig-") {
+		if snapshot.IsGPUResource(string(name)) {
 			total += int(amount.Value())
 		}
 	}

@@ -34,7 +34,7 @@ type observation struct {
 // forbidden or not served is recorded as such; any other failure fails the whole.
 func (c *Client) Observe(ctx context.Context, needs snapshot.Needs) (*snapshot.Snapshot, error) {
 	s := &snapshot.Snapshot{
-		Metadata: snapshot.Metadata{CapturedAt: time.Now().UTC().Truncate(time.Second)},
+		Metadata: snapshot.Metadata{CapturedAt: time.Now().UTC().Truncate(time.Second), Revision: snapshot.Revision},
 		Lists:    map[string]snapshot.List{},
 	}
 	// Alone and first: it opens the one connection that the lists then share.
@@ -114,7 +114,11 @@ func (o *observation) join() {
 	slices.SortFunc(s.Workloads, func(a, b snapshot.Workload) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
+	if s.State(snapshot.ListPods) != snapshot.Listed {
+		return
+	}
+	placed := newPlacement(s, &o.pods)
 	for i := range s.Workloads {
-		s.Workloads[i].Pods = o.pods.of(&s.Workloads[i])
+		placed.place(&s.Workloads[i])
 	}
 }

@@ -2,9 +2,10 @@ package cluster
 
 import (
 	"cmp"
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -37,7 +38,7 @@ func (t *podTotals) add(pod *corev1.Pod) {
 		t.used[node][string(corev1.ResourcePods)]++
 	}
 	if o, ok := ownerOf(pod); ok && pod.DeletionTimestamp == nil {
-		t.count(o, describe(pod))
+		t.count(o, describe(pod), pod.Spec.NodeName)
 	}
 }
 
@@ -55,15 +56,30 @@ func ownerOf(pod *corev1.Pod) (owner, bool) {
 }
 
 func describe(pod *corev1.Pod) snapshot.PodGroup {
-	g := snapshot.PodGroup{Phase: string(pod.Status.Phase)}
+	g := snapshot.PodGroup{Phase: string(pod.Status.Phase), Unready: true}
 	for _, c := range pod.Status.Conditions {
+		if c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue {
+			g.Unready = false
+		}
 		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse {
 			g.Problem = c.Reason
 		}
 	}
 	addContainers(&g, pod.Spec.InitContainers, pod.Status.InitContainerStatuses)
 	addContainers(&g, pod.Spec.Containers, pod.Status.ContainerStatuses)
+	for i := range pod.Status.ContainerStatuses {
+		g.Restarting = g.Restarting || inRestartLoop(&pod.Status.ContainerStatuses[i], pod.CreationTimestamp.Time)
+	}
 	return g
+}
+
+// inRestartLoop tells a container that keeps dying from one that was restarted a few times over a long life.
+func inRestartLoop(status *corev1.ContainerStatus, created time.Time) bool {
+	const few, many = 3, 10
+	last := status.LastTerminationState.Terminated
+	lately := last != nil && time.Since(last.FinishedAt.Time) < 15*time.Minute // a crash loop's longest pause is five
+	restarts := float64(status.RestartCount)
+	return restarts >= few && lately || restarts >= max(many, time.Since(created).Hours())
 }
 
 func addContainers(g *snapshot.PodGroup, containers []corev1.Container, statuses []corev1.ContainerStatus) {
@@ -85,9 +101,10 @@ func addContainers(g *snapshot.PodGroup, containers []corev1.Container, statuses
 	}
 }
 
-func (t *podTotals) count(o owner, g snapshot.PodGroup) {
+// count notes the node of each pod, until the nodes' health is known.
+func (t *podTotals) count(o owner, g snapshot.PodGroup, node string) {
 	var key strings.Builder
-	key.WriteString(g.Phase + " " + g.Problem)
+	key.WriteString(g.Phase + " " + g.Problem + " " + strconv.FormatBool(g.Unready) + strconv.FormatBool(g.Restarting))
 	for _, c := range g.Containers {
 		key.WriteString(" " + c.Image + " " + c.Digest)
 	}
@@ -97,14 +114,6 @@ func (t *podTotals) count(o owner, g snapshot.PodGroup) {
 	if t.groups[o][key.String()] == nil {
 		t.groups[o][key.String()] = &g
 	}
-	t.groups[o][key.String()].Count++
-}
-
-func (t *podTotals) of(w *snapshot.Workload) []snapshot.PodGroup {
-	groups := t.groups[owner{w.Kind, w.Namespace, w.Name}]
-	var sorted []snapshot.PodGroup
-	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		sorted = append(sorted, *groups[key])
-	}
-	return sorted
+	group := t.groups[o][key.String()]
+	group.Nodes = append(group.Nodes, node)
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -24,8 +25,8 @@ func object[T any](t *testing.T, text string) *T {
 func TestPodsAreCountedByWorkloadAndByNode(t *testing.T) {
 	var totals podTotals
 	for _, status := range []string{
-		"{phase: Running, containerStatuses: [{name: c, imageID: 'docker-pullable://a/b@sha256:1'}]}",
-		"{phase: Running, containerStatuses: [{name: c, imageID: 'docker.io/a/b@sha256:1'}]}",
+		"{phase: Running, conditions: [{type: Ready, status: 'True'}], containerStatuses: [{name: c, imageID: 'docker-pullable://a/b@sha256:1'}]}",
+		"{phase: Running, conditions: [{type: Ready, status: 'True'}], containerStatuses: [{name: c, imageID: 'docker.io/a/b@sha256:1'}]}",
 		"{phase: Pending, containerStatuses: [{name: c, imageID: 'sha256:2', state: {waiting: {reason: ErrImagePull}}}]}",
 		"{phase: Succeeded}",
 	} {
@@ -44,10 +45,40 @@ status: `+status).Marshal()
 		require.NoError(t, reduced(podFields(), decoded((*podTotals).add))(&totals, item{data: data, protobuf: true}))
 	}
 	assert.Equal(t, snapshot.Resources{"cpu": 1200, "nvidia.com/gpu": 3, "pods": 3}, totals.used["node"])
+	w := snapshot.Workload{Kind: "Deployment", Namespace: "ns", Name: "web"}
+	newPlacement(&snapshot.Snapshot{}, &totals).place(&w)
 	assert.Equal(t, []snapshot.PodGroup{
-		{Count: 1, Phase: "Pending", Problem: "ErrImagePull", Containers: []snapshot.Container{{Image: "a/s:1"}, {Image: "a/b:1"}}},
+		{Count: 1, Phase: "Pending", Problem: "ErrImagePull", Unready: true, Nodes: []string{"node"}, Containers: []snapshot.Container{{Image: "a/s:1"}, {Image: "a/b:1"}}},
 		{Count: 2, Phase: "Running", Containers: []snapshot.Container{{Image: "a/s:1"}, {Image: "a/b:1", Digest: "sha256:1"}}},
-	}, totals.of(&snapshot.Workload{Kind: "Deployment", Namespace: "ns", Name: "web"}))
+	}, w.Pods)
+}
+
+func TestARestartLoopIsManyRestartsLately(t *testing.T) {
+	const day = 24 * time.Hour
+	for _, tt := range []struct {
+		restarts       int32
+		age, sinceLast time.Duration
+		want           bool
+	}{
+		{1, day, time.Minute, false},
+		{5, 90 * day, time.Minute, true},
+		{5, 90 * day, day, false},
+		{40, 90 * day, day, false},
+		{400, day, time.Hour, true},
+	} {
+		pod := corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{RestartCount: tt.restarts}}}}
+		pod.CreationTimestamp.Time = time.Now().Add(-tt.age)
+		ended := &corev1.ContainerStateTerminated{}
+		ended.FinishedAt.Time = time.Now().Add(-tt.sinceLast)
+		pod.Status.ContainerStatuses[0].LastTerminationState.Terminated = ended
+		data, err := pod.Marshal()
+		require.NoError(t, err)
+
+		var got bool
+		note := decoded(func(_ *struct{}, pod *corev1.Pod) { got = describe(pod).Restarting })
+		require.NoError(t, reduced(podFields(), note)(nil, item{data: data, protobuf: true}))
+		assert.Equal(t, tt.want, got, "%+v", tt)
+	}
 }
 
 func TestOldPodsCountUnlessTheyAreReplacedByHand(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -15,31 +16,59 @@ import (
 type rollout struct {
 	desired, ready, outdated int32
 	observed                 int64
+	rolling, stalled         bool
+	maxUnavailable           int
 }
 
 func addDeployment(all *[]snapshot.Workload, d *appsv1.Deployment) {
 	s := d.Status
-	addWorkload(all, "Deployment", &d.ObjectMeta, &d.Spec.Template.Spec,
-		rollout{replicas(d.Spec.Replicas), s.ReadyReplicas, s.Replicas - s.UpdatedReplicas, s.ObservedGeneration})
+	r := rollout{desired: replicas(d.Spec.Replicas), ready: s.ReadyReplicas, outdated: s.Replicas - s.UpdatedReplicas, observed: s.ObservedGeneration}
+	r.rolling = r.outdated > 0
+	for _, c := range s.Conditions {
+		if c.Type == appsv1.DeploymentProgressing {
+			r.stalled = c.Reason == "ProgressDeadlineExceeded"
+			r.rolling = r.rolling || c.Reason == "ReplicaSetUpdated" // the last old pod may be gone before the last new one is ready
+		}
+	}
+	if update := d.Spec.Strategy.RollingUpdate; update != nil {
+		r.maxUnavailable = scaled(update.MaxUnavailable, r.desired, false)
+		if r.maxUnavailable == 0 && scaled(update.MaxSurge, r.desired, true) == 0 {
+			r.maxUnavailable = 1 // as its controller has it, or it could never move
+		}
+	}
+	addWorkload(all, "Deployment", &d.ObjectMeta, &d.Spec.Template.Spec, r)
 }
 
 func addDaemonSet(all *[]snapshot.Workload, d *appsv1.DaemonSet) {
 	s := d.Status
-	r := rollout{s.DesiredNumberScheduled, s.NumberReady, 0, s.ObservedGeneration}
+	r := rollout{desired: s.DesiredNumberScheduled, ready: s.NumberReady, observed: s.ObservedGeneration}
 	// With OnDelete, as the GPU driver has it, old pods stay by design.
 	if d.Spec.UpdateStrategy.Type != appsv1.OnDeleteDaemonSetStrategyType {
 		r.outdated = s.CurrentNumberScheduled - s.UpdatedNumberScheduled
+		r.rolling = r.outdated > 0
+	}
+	if update := d.Spec.UpdateStrategy.RollingUpdate; update != nil {
+		r.maxUnavailable = scaled(update.MaxUnavailable, r.desired, true)
 	}
 	addWorkload(all, "DaemonSet", &d.ObjectMeta, &d.Spec.Template.Spec, r)
 }
 
 func addStatefulSet(all *[]snapshot.Workload, set *appsv1.StatefulSet) {
 	s := set.Status
-	r := rollout{replicas(set.Spec.Replicas), s.ReadyReplicas, 0, s.ObservedGeneration}
+	r := rollout{desired: replicas(set.Spec.Replicas), ready: s.ReadyReplicas, observed: s.ObservedGeneration, maxUnavailable: 1}
 	if set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType {
 		r.outdated = s.Replicas - s.UpdatedReplicas
+		r.rolling = r.outdated > 0 || s.CurrentRevision != s.UpdateRevision
+	}
+	if update := set.Spec.UpdateStrategy.RollingUpdate; update != nil {
+		r.maxUnavailable = max(1, scaled(update.MaxUnavailable, r.desired, false))
 	}
 	addWorkload(all, "StatefulSet", &set.ObjectMeta, &set.Spec.Template.Spec, r)
+}
+
+func scaled(amount *intstr.IntOrString, of int32, roundUp bool) int {
+	n, _ := intstr.GetScaledValueFromIntOrPercent(amount, int(of), roundUp) // it is 0 if there is none
+	return n
 }
 
 func replicas(stated *int32) int32 {
@@ -56,11 +85,18 @@ func addWorkload(all *[]snapshot.Workload, kind string, meta *metav1.ObjectMeta,
 	w := snapshot.Workload{
 		Kind: kind, Namespace: meta.Namespace, Name: meta.Name, Labels: meta.Labels,
 		Desired: int(r.desired), Ready: int(r.ready), Outdated: int(max(r.outdated, 0)), Unobserved: r.observed < meta.Generation,
-		Flags: flags(pod),
+		Stalled: r.stalled, Flags: flags(pod),
 	}
-	for _, c := range slices.Concat(pod.Containers, pod.InitContainers) {
-		if !slices.Contains(w.Images, c.Image) {
-			w.Images = append(w.Images, c.Image)
+	if r.rolling {
+		w.Rolling, w.MaxUnavailable = true, r.maxUnavailable
+	}
+	for i, c := range slices.Concat(pod.Containers, pod.InitContainers) {
+		if slices.Contains(w.Images, c.Image) {
+			continue
+		}
+		w.Images = append(w.Images, c.Image)
+		if i >= len(pod.Containers) {
+			w.InitImages++
 		}
 	}
 	for _, v := range pod.Volumes {

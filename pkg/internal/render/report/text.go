@@ -11,8 +11,6 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-const nameWidth = 26
-
 // Text is a run's report for a terminal. The snapshot is nil if no cluster was looked at.
 func Text(r check.Report, s *snapshot.Snapshot, colour bool) string {
 	var out strings.Builder
@@ -53,6 +51,9 @@ func Caveats(s *snapshot.Snapshot) []string {
 	if s.Metadata.Imported {
 		caveats = append(caveats, "The snapshot is NVIDIA/aicr's: its OS and kernel facts are one node's.")
 	}
+	if lacks := s.Outdated(); lacks != "" && !s.Metadata.Imported {
+		caveats = append(caveats, "An earlier aicr took the snapshot, so it lacks "+lacks+".")
+	}
 	if s.Metadata.Unconfirmed {
 		caveats = append(caveats, "Parts were read live, and nothing shows that this is the snapshot's cluster.")
 	}
@@ -80,72 +81,6 @@ func Totals(results []check.Result) string {
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Checks is the table of results, by phase.
-func Checks(results []check.Result, colour bool) string {
-	t := table{colour: colour, said: map[string]bool{}}
-	for _, r := range results {
-		t.labelWidth = max(t.labelWidth, len(Label(r)))
-	}
-	phase := ""
-	for _, r := range results {
-		if r.Phase != phase {
-			phase = r.Phase
-			t.WriteString("\n" + safetext.Terminal(strings.ToUpper(phase)) + "\n")
-		}
-		t.row(r)
-	}
-	return t.String()
-}
-
-type table struct {
-	strings.Builder
-	colour     bool
-	labelWidth int
-	said       map[string]bool // several checks often find the same fault
-}
-
-func (t *table) row(r check.Result) {
-	name := safetext.Terminal(r.Name)
-	head := fmt.Sprintf("  %-*s  %-*s ", t.labelWidth, Label(r), nameWidth, name)
-	indent := strings.Repeat(" ", t.labelWidth+4)
-	inTrouble := r.Status == check.Failed || r.Status == check.Error || r.Status == check.NotRun && !r.Omitted
-	if !inTrouble && len(name) <= nameWidth {
-		t.WriteString(paint(safetext.Wrap(head, r.Reason), Label(r), t.colour))
-	} else {
-		t.WriteString(paint(safetext.Wrap(head[:len(indent)], name), Label(r), t.colour))
-		t.details(indent, r, inTrouble)
-	}
-	for _, warning := range r.Warnings {
-		t.WriteString(safetext.Wrap(indent+"warning: ", warning))
-	}
-}
-
-func (t *table) details(indent string, r check.Result, inTrouble bool) {
-	if !inTrouble {
-		t.WriteString(safetext.Wrap(indent+strings.Repeat(" ", nameWidth+1), r.Reason))
-		return
-	}
-	const alwaysShown = 3
-	findings, repeats := r.Findings, 0
-	if len(findings) == 0 {
-		findings = []string{r.Reason}
-	}
-	for i, finding := range findings {
-		if t.said[finding] && i >= alwaysShown {
-			repeats++
-			continue
-		}
-		t.said[finding] = true
-		t.WriteString(safetext.Wrap(indent+"- ", finding))
-	}
-	if repeats > 0 {
-		t.WriteString(safetext.Wrap(indent+"- ", fmt.Sprintf("and %d more of the findings above", repeats)))
-	}
-	if r.Next != "" {
-		t.WriteString(safetext.Wrap(indent+"next: ", r.Next))
-	}
 }
 
 // paint colours the first label in text.

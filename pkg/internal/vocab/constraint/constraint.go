@@ -83,7 +83,8 @@ func (t term) validate() error {
 	case strings.HasSuffix(t.operand, ","), t.orders() && strings.Contains(t.operand, ","):
 		return errors.New(`commas are not allowed; separate terms with a space, as in ">= 1.32 < 1.35"`)
 	case t.orders():
-		if _, err := parseVersion(t.operand); err != nil {
+		_, errV1 := parseVersionV1(t.operand) // signed recipes may have any suffix
+		if _, err := parseBound(t.operand); err != nil && errV1 != nil {
 			return fmt.Errorf("%s needs a version or a number: %w", t.op, err)
 		}
 	}
@@ -125,12 +126,14 @@ func (e Expr) Holds(actual string) (bool, error) {
 			return strings.Compare(actual, t.operand), nil
 		}
 		got, gotErr := parseVersion(actual)
-		want, wantErr := parseVersion(t.operand)
+		want, wantErr := parseBound(t.operand)
 		switch {
+		case t.orders() && (gotErr != nil || wantErr != nil):
+			return 0, cmp.Or(gotErr, wantErr)
 		case t.orders():
-			return got.order(want), gotErr
-		case gotErr == nil && wantErr == nil && strings.Contains(t.operand, "."):
-			return got.identity(want), nil
+			return got.order(want)
+		case gotErr == nil && wantErr == nil && strings.Contains(t.operand, ".") && got.is(want):
+			return 0, nil
 		default:
 			return strings.Compare(actual, t.operand), nil
 		}

@@ -52,6 +52,31 @@ func TestHolds(t *testing.T) {
 		{gke, "v1.34.4-gke.1", true},
 		{gke, "v1.35.0-gke.100", false},
 		{gke, "v1.35.1-gke.100", true},
+		{">= 6.8.0-1050", "6.8.0-1035-aws", false},
+		{">= 6.8.0-1050", "6.8.0-1050-aws", true},
+		{">= 6.8.0-1050", "6.8.0-10000-aws", true},
+		{">= 6.8.0-1050", "6.11.0-3-aws", true},
+		{">= 6.8.0-1050", "6.8.0", false},
+		{"< 6.8.0-1050", "6.8.0-1035-aws", true},
+		{"== 6.8.0-1050-aws", "6.8.0-1035-aws", false},
+		{"== 6.8.0-1035-aws", "6.8.0-1035-oracle", false},
+		{"== 6.8.0-1035", "6.8.0-1035-aws", true},
+		{"!= 6.8.0-1031-aws", "6.8.0-1035-aws", true},
+		{"!= 6.8.0-1035-aws", "6.8.0-1035-aws", false},
+		{">= 5.14.0-427.20", "5.14.0-427.13.1.el9_4.x86_64", false},
+		{">= 5.15.0-306.177", "5.15.0-306.177.4.el8uek.x86_64", true},
+		{">= 6.8.5", "6.8", false},
+		{">= 6.6.87.3", "6.6.87.2-microsoft-standard-WSL2", false},
+		{">= 6.6", "6.6.87.2-microsoft-standard-WSL2", true},
+		{">= 6.1", "6.1.141.amzn2023.x86_64", true},
+		{">= 1.34.1+k3s2", "v1.34.1+k3s1", false},
+		{">= 1.34.1+rke2r1", "v1.34.1+rke2r2", true},
+		{">= v26.3.2", "v26.3.2_0123456789ab", true},
+		{">= 24.04", "24.04.3 LTS", true},
+		{">= 1.32.0-0", "v1.32.0-eks-1", true},
+		{">= v0.1.0-alpha.11", "v0.1.0-alpha.9", false},
+		{">= v0.1.0-alpha.11", "v0.1.0-rc.1", true},
+		{">= v0.1.0-alpha.11", "v0.1.0", true},
 		{">= 1.0 || nightly", "nightly", true},
 	} {
 		got, err := parse(t, c.expr).Holds(c.actual)
@@ -61,11 +86,17 @@ func TestHolds(t *testing.T) {
 }
 
 func TestOrderingNeedsAVersion(t *testing.T) {
-	for _, actual := range []string{"", "latest", "1.2.3.4", "1..2"} {
+	for _, actual := range []string{"", "latest", "1..2"} {
 		got, err := parse(t, "<= 9").Holds(actual)
 		require.ErrorContains(t, err, "not a version")
 		assert.False(t, got)
 	}
+}
+
+func TestBuildsOfTwoVendorsHaveNoOrder(t *testing.T) {
+	holds, err := parse(t, ">= 1.34.3-gke.100").Holds("v1.34.3-eks-200")
+	assert.ErrorContains(t, err, "no order")
+	assert.False(t, holds)
 }
 
 func TestParseRefuses(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 // Weakens tells whether e lowers or drops the version floor of parent.
 func (e Expr) Weakens(parent Expr) bool {
-	return lowersFloor(e, parent, parseVersion, version.exact)
+	return lowersFloor(e, parent, parseBound, compareBounds)
 }
 
 // WeakensNumber is Weakens for measured figures.

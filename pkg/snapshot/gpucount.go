@@ -1,0 +1,123 @@
+package snapshot
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	wholeGPU  = "nvidia.com/gpu"
+	sharedGPU = "nvidia.com/gpu.shared"
+	migPrefix = "nvidia.com/mig-"
+
+	labelReplicas = "nvidia.com/gpu.replicas"
+)
+
+// IsGPUResource reports whether a node's resource is whole GPUs, shares of them or MIG slices.
+func IsGPUResource(name string) bool {
+	return name == wholeGPU || name == sharedGPU || strings.HasPrefix(name, migPrefix)
+}
+
+func (n member) number(keys ...string) int {
+	most := 0
+	for _, key := range keys {
+		value, _ := strconv.Atoi(n.label(key)) // anything else says nothing
+		most = max(most, value)
+	}
+	return most
+}
+
+// shares is how many times each GPU is offered, under time-slicing or MPS.
+func (n member) shares() int {
+	return max(1, n.number(labelReplicas, "cloud.google.com/gke-max-shared-clients-per-gpu"))
+}
+
+// mixedMIG reports whether slices have resources of their own. Then no label says how many devices there are in all.
+func (n member) mixedMIG() bool {
+	for _, resources := range []Resources{n.Allocatable, n.Capacity} {
+		for name := range resources {
+			if strings.HasPrefix(name, migPrefix) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// expectedGPUs is the more of what the kubelet has and what the labels say.
+func (n member) expectedGPUs() int {
+	offered := n.group.GPUs
+	capacity, labelled := offered, offered
+	for name, amount := range n.Capacity {
+		if !n.replaced(name) {
+			capacity += int(amount - n.Allocatable[name])
+		}
+	}
+	if n.mixedMIG() {
+		for name, amount := range n.Allocatable {
+			if strings.HasPrefix(name, migPrefix) {
+				labelled += max(0, n.number(name+".count")-int(amount))
+			}
+		}
+		return max(capacity, labelled)
+	}
+	labelled = n.number(LabelGPUCount, "karpenter.k8s.aws/instance-gpu-count", "eks.amazonaws.com/instance-gpu-count",
+		"karpenter.azure.com/sku-gpu-count", "cloud.google.com/gke-accelerator-count")
+	if offered > labelled { // so they are shared already
+		labelled *= n.shares()
+	}
+	return max(capacity, labelled)
+}
+
+// replaced reports whether a resource is what is left of an earlier way to offer
+// the GPUs. The kubelet keeps its capacity, with none allocatable, for five minutes.
+func (n member) replaced(name string) bool {
+	switch {
+	case n.Allocatable[name] > 0 || n.group.GPUs == 0:
+		return false
+	case name == wholeGPU:
+		return n.Allocatable[sharedGPU] > 0 || n.label(labelReplicas) == "0" // as it is when every GPU is in MIG
+	case name == sharedGPU:
+		return true
+	}
+	return n.label(name+".count") == "" && n.label(labelMIGState) == "success"
+}
+
+// A peerKind is the nodes that should have as many GPUs as each other.
+type peerKind struct {
+	instanceType, product, slicing, pool string
+	byLabel                              bool
+}
+
+// amongPeers returns a node's kind, and the GPUs that it has: 0 if they cannot be compared.
+func (n member) amongPeers() (peerKind, int) {
+	kind := peerKind{
+		instanceType: n.label(LabelInstanceType),
+		product:      strings.TrimSuffix(n.group.Product(), "-SHARED"),
+		slicing:      strings.TrimPrefix(n.label("nvidia.com/mig.config"), "all-disabled") + n.label("cloud.google.com/gke-gpu-partition-size"),
+	}
+	switch {
+	case !n.group.GPU:
+		return kind, 0
+	case slices.Contains([]string{"", "k3s", "rke2"}, kind.instanceType): // those two label every node so
+		// With no type to go by, only boards are comparable: they are made with four GPUs or with eight.
+		if !strings.Contains(kind.product, "-SXM") && !strings.Contains(kind.product, "-HBM") {
+			return kind, 0
+		}
+		kind.pool = strconv.FormatBool(n.number(LabelGPUCount) > 4)
+	case strings.HasPrefix(kind.instanceType, "n1-") || strings.HasPrefix(kind.instanceType, "custom-"):
+		kind.pool = n.label("cloud.google.com/gke-nodepool") // it chooses how many GPUs are attached
+	}
+
+	const mostInANode = 16 // more are slices
+	has := n.number(LabelGPUCount)
+	kind.byLabel = has > 0
+	switch {
+	case has > mostInANode && !strings.Contains(kind.product, "-MIG-"), has == 0 && n.mixedMIG():
+		return kind, 0
+	case has == 0:
+		return kind, max(n.expectedGPUs(), n.group.GPUs) / n.shares()
+	}
+	return kind, has
+}
