@@ -19,6 +19,8 @@ type definition struct {
 	// needs is what the latest revision reads, beyond what every snapshot has.
 	needs func(*recipe.Recipe) snapshot.Needs
 	probe *Probe
+	// settings are the constraints that it reads and that are no bounds. A recipe may name no others.
+	settings []Setting
 	// health marks a look at the components' health. No run passes without one.
 	health bool
 	// needsGPUNode marks a check that has nothing to judge while there is none.
@@ -89,6 +91,19 @@ type Definition struct {
 	Requirement string
 	// Probe is nil for a check that only reads.
 	Probe *Probe
+	// Bounds name the constraints that it holds a version to or, if it has a probe, a measured figure.
+	Bounds []string
+	// Settings are the other constraints that it reads.
+	Settings []Setting
+}
+
+// Setting is a constraint that adjusts a check, and that is not itself judged.
+type Setting struct {
+	Name string
+	// Form is that of its value: "text", "count" or "percentage".
+	Form string
+	// OfProbe marks one that the probe reads. A probe looks only in the phase that lists its check.
+	OfProbe bool
 }
 
 // Probe is work on a cluster whose observations a check judges.
@@ -120,6 +135,10 @@ func (d definition) describe() Definition {
 	out := Definition{
 		Name: d.name, Phase: d.phase, Revision: len(d.revisions),
 		Passes: d.passes, Inapplicable: d.inapplicable, Requirement: d.requirement,
+		Settings: slices.Clone(d.settings),
+	}
+	if len(d.revisions) > 0 {
+		out.Bounds = slices.Clone(d.revisions[len(d.revisions)-1].bounds)
 	}
 	if d.probe != nil {
 		out.Probe = new(*d.probe)

@@ -59,6 +59,7 @@ func metricChecks() []definition {
 				"`pod-autoscaling.metric`) takes a Deployment from one pod to two and back. The pods hold no GPU.",
 			inapplicable: "no prometheus-adapter",
 			probe:        &Probe{Name: "pod-scaling", Deadline: 5 * time.Minute, Rights: podScalingRights},
+			settings:     []Setting{{Name: "pod-autoscaling.metric", Form: "text", OfProbe: true}},
 		}.judgedBy(probeJudge{
 			through: metricsAdapter, judge: (*probed).podScaling,
 			wants: "a HorizontalPodAutoscaler scales up and down on a GPU metric",

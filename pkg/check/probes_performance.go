@@ -31,6 +31,12 @@ func performanceChecks() []definition {
 			passes: "No request fails, and throughput and time to first token meet the recipe's bounds: see " +
 				"[inference](probes.md#inference).",
 			probe: &Probe{Name: "inference", Deadline: 30 * time.Minute, Rights: inferenceRights},
+			settings: []Setting{
+				{Name: throughputFloor + ".tolerance", Form: "percentage"},
+				{Name: ttftCeiling + ".tolerance", Form: "percentage"},
+				{Name: inferenceModel, Form: "text", OfProbe: true},
+				{Name: "inference-concurrency-per-gpu", Form: "count", OfProbe: true},
+			},
 		}.judgedBy(probeJudge{
 			bounds: []string{throughputFloor, ttftCeiling}, judge: (*probed).inference,
 			wants: "the recipe's bounds on tokens per second and time to first token",
@@ -44,6 +50,12 @@ func allReduceCheck(name string, rights func(*recipe.Recipe) []Right, passes str
 		name: name, phase: checkname.Performance, needsGPUNode: true, passes: passes,
 		needs: func(r *recipe.Recipe) snapshot.Needs { return snapshot.Needs{Words: shapesOf(r, name)} },
 		probe: &Probe{Name: "all-reduce", Deadline: 30 * time.Minute, Rights: rights},
+		settings: []Setting{
+			{Name: name + ".tolerance", Form: "percentage"},
+			{Name: name + ".gpus-per-node", Form: "count"},
+			{Name: name + ".min-nodes", Form: "count", OfProbe: true},
+			{Name: name + ".template", Form: "text", OfProbe: true},
+		},
 	}.judgedBy(probeJudge{
 		bounds: []string{name}, judge: (*probed).allReduce,
 		wants: "the recipe's floor on bus bandwidth",
