@@ -1,5 +1,6 @@
 # Recorded with "aicr snapshot" from a real control plane whose nodes are
 # simulated. No GPU was involved, and the image digests are not real ones.
+# Written by aicr. Without the last line, "# end", it was cut short.
 apiVersion: aicr-toolkit/v1
 kind: Snapshot
 fingerprint:
@@ -12,8 +13,9 @@ fingerprint:
   gpuNodes: 4
   simulated: true
 metadata:
-  capturedAt: 2026-12-25T13:47:32Z
-  clusterUID: fe019cec-c8c1-4e63-8288-a502fc63fc0d
+  capturedAt: 2026-12-29T04:54:31Z
+  revision: 2
+  clusterUID: 6136344a-d6ed-4469-a41d-0494b01ca118
 server:
   version: v1.34.3
   platform: linux/amd64
@@ -37,6 +39,7 @@ nodes:
       hushcorp.example/pool: gpu
       kubernetes.io/arch: amd64
       kubernetes.io/os: linux
+      node.kubernetes.io/instance-type: simulated-gpu
       nvidia.com/cuda.driver-version.full: 580.126.20
       nvidia.com/gpu.count: "8"
       nvidia.com/gpu.deploy.container-toolkit: "true"
@@ -92,11 +95,11 @@ nodes:
       - name: hushcorp-cpu-0
         labels: {kubernetes.io/hostname: hushcorp-cpu-0}
         allocatable: {cpu: 192000, ephemeral-storage: 1099511627776, memory: 2199023255552, pods: 110}
-        used: {cpu: 210, memory: 704643072, pods: 21}
+        used: {cpu: 150, memory: 503316480, pods: 15}
       - name: hushcorp-cpu-1
         labels: {kubernetes.io/hostname: hushcorp-cpu-1}
         allocatable: {cpu: 192000, ephemeral-storage: 1099511627776, memory: 2199023255552, pods: 110}
-        used: {cpu: 140, memory: 469762048, pods: 14}
+        used: {cpu: 200, memory: 671088640, pods: 20}
 namespaces:
   cert-manager: Active
   default: Active
@@ -236,6 +239,7 @@ workloads:
       helm.sh/chart: gpu-operator-v26.3.2
     desired: 0
     ready: 0
+    missing: 4
     images:
       - nvcr.io/nvidia/k8s-device-plugin:v0.19.2
   - kind: DaemonSet
@@ -720,6 +724,7 @@ workloads:
       helm.sh/chart: gpu-health-monitor-0.1.0
     desired: 0
     ready: 0
+    missing: 4
     images:
       - ghcr.io/nvidia/nvsentinel/gpu-health-monitor:v1.9.0-dcgm-3.x
   - kind: DaemonSet
@@ -782,6 +787,7 @@ workloads:
       helm.sh/chart: syslog-health-monitor-0.1.0
     desired: 0
     ready: 0
+    missing: 4
     images:
       - ghcr.io/nvidia/nvsentinel/syslog-health-monitor:v1.9.0
   - kind: DaemonSet
@@ -831,13 +837,13 @@ workloads:
     desired: 1
     ready: 1
     images:
-      - nvcr.io/nvidia/skyhook/operator:v0.15.0
+      - nvcr.io/nvidia/skyhook/operator:v0.15.0@sha256:09e4f71cca8757818515f9e7dd4b8f47d30c642dc3a7efe1329d5c19efea76b9
     pods:
       - count: 1
         phase: Running
         containers:
-          - image: nvcr.io/nvidia/skyhook/operator:v0.15.0
-            digest: sha256:d6f07e386badfabb1ef6e3877b4a7ac0ce2f941cb58e037cef76e36ad30561ef
+          - image: nvcr.io/nvidia/skyhook/operator:v0.15.0@sha256:09e4f71cca8757818515f9e7dd4b8f47d30c642dc3a7efe1329d5c19efea76b9
+            digest: sha256:09e4f71cca8757818515f9e7dd4b8f47d30c642dc3a7efe1329d5c19efea76b9
 apis:
   alertmanagerconfigs.monitoring.coreos.com:
     - v1alpha1
@@ -1018,6 +1024,7 @@ lists:
       - spec.driver.enabled
       - spec.driver.kernelModuleConfig.name
       - spec.driver.rdma.enabled
+      - spec.driver.useNvidiaDriverCRD
       - spec.gdrcopy.enabled
       - spec.hostPaths.driverInstallDir
       - spec.migManager.enabled
@@ -1075,6 +1082,10 @@ lists:
     state: listed
   nodes:
     state: listed
+  nvidiadrivers.nvidia.com:
+    state: listed
+    kept:
+      - status.state
   persistentvolumeclaims:
     state: listed
     kept:
@@ -1179,3 +1190,4 @@ lists:
     state: listed
     kept:
       - spec.levels
+# end

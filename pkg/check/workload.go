@@ -143,7 +143,7 @@ func (f *findings) onEveryGPUNode(c recipe.Component, rule recipe.WorkloadRule, 
 	covered, desired, lists := 0, 0, 0
 	missingOn := map[string]int{}
 	for _, w := range found {
-		covered, desired = covered+total-w.Missing, desired+w.Desired
+		covered, desired = covered+max(0, total-w.Missing), desired+w.Desired
 		if w.Rolling && w.Missing <= w.Desired-w.Ready { // its pods come and go
 			covered += w.Missing
 		}
@@ -167,5 +167,5 @@ func (f *findings) onEveryGPUNode(c recipe.Component, rule recipe.WorkloadRule, 
 		where = "; it is not" + on(slices.Collect(maps.Keys(missingOn)))
 	}
 	busiest := slices.MaxFunc(found, func(a, b snapshot.Workload) int { return a.Desired - b.Desired })
-	f.failf("%s: %s runs on only %d of %d GPU nodes%s", c.Name, busiest, max(covered, 0), total, where)
+	f.failf("%s: %s runs on only %d of %d GPU nodes%s", c.Name, busiest, covered, total, where)
 }

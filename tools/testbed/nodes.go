@@ -85,6 +85,7 @@ func (c *Cluster) nodes(criteria recipe.Criteria, layout Layout) []object {
 func gpuLabels(gpu accelerator) map[string]string {
 	labels := map[string]string{
 		poolLabel:                                     "gpu",
+		"node.kubernetes.io/instance-type":            "simulated-gpu",
 		"nvidia.com/gpu.present":                      "true",
 		"nvidia.com/gpu.product":                      gpu.product,
 		"nvidia.com/gpu.count":                        strconv.Itoa(gpu.count),

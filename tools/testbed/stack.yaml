@@ -306,7 +306,7 @@ nodewright-operator:
         app.kubernetes.io/name: skyhook-operator
         app.kubernetes.io/component: manager
         app.kubernetes.io/part-of: skyhook-operator
-      image: nvcr.io/nvidia/skyhook/operator:v0.15.0
+      image: nvcr.io/nvidia/skyhook/operator:v0.15.0@sha256:09e4f71cca8757818515f9e7dd4b8f47d30c642dc3a7efe1329d5c19efea76b9
 
 nodewright-customizations:
   objects:

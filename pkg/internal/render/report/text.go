@@ -24,7 +24,11 @@ func Text(r check.Report, s *snapshot.Snapshot, colour bool) string {
 		}
 	}
 	out.WriteString(Checks(r.Checks, colour))
-	verdict := safetext.Wrap("Verdict: ", fmt.Sprintf("%s (%s)", r.Verdict, Totals(r.Checks)))
+	headline := string(r.Verdict)
+	if r.Verdict != check.VerdictFailed && r.Warned() {
+		headline += ", with warnings"
+	}
+	verdict := safetext.Wrap("Verdict: ", fmt.Sprintf("%s (%s)", headline, Totals(r.Checks)))
 	out.WriteString("\n" + paint(verdict, string(r.Verdict), colour))
 	return strings.TrimLeft(out.String(), "\n")
 }
