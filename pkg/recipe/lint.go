@@ -12,6 +12,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraint"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraintname"
 )
 
 // Finding is a fault that lint found in a catalog.
@@ -158,15 +159,12 @@ func (l *linter) restatedConstraints(o *overlay, inherited, own []Constraint, ph
 		if i < 0 {
 			continue
 		}
-		was, at := inherited[i], o.spec.at("constraints", con.Name)
-		if phase != "" {
-			at = o.spec.at("validation", phase, "constraints", con.Name)
-		}
-		// One that does not parse is its overlay's fault, which is reported.
+		was, at := inherited[i], o.spec.constraintAt(phase, con.Name)
+		// One that is refused is its overlay's fault, which is reported.
 		now, errNow := constraint.Parse(con.Value)
 		before, errBefore := constraint.Parse(was.Value)
 		switch {
-		case errNow != nil || errBefore != nil:
+		case errNow != nil || errBefore != nil || constraintname.Check(phase, con.Name, con.Value) != nil:
 		case weakens(now, before):
 			l.report("warning", "weakened", at, "%s %s weakens the inherited %s", con.Name, con.Value, was.Value)
 		case con.Severity == "warning" && was.Severity == "":

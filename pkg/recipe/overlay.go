@@ -15,7 +15,6 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
-	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraint"
 )
 
 const rootName = "base"
@@ -154,7 +153,8 @@ func newOverlay(name string, doc document, spec overlaySpec) (*overlay, error) {
 	if err := checkRefs(doc, spec.ComponentRefs); err != nil {
 		return nil, err
 	}
-	o.fault = errors.Join(checkConstraints(doc, spec.Constraints), checkValidation(doc, spec.Validation))
+	o.fault = errors.Join(checkConstraints(doc, spec.Constraints), checkValidation(doc, spec.Validation),
+		checkReadable(doc, spec.Constraints, spec.Validation))
 	if !spec.Profile.IsZero() && spec.Profile.Tag != "!!null" {
 		o.fault = doc.at("profile").errorf("%v", errProfile)
 	}
@@ -195,32 +195,6 @@ func checkRefs(doc document, refs []*componentRef) error {
 	name, twice := repeated(refs, func(r *componentRef) string { return r.Name })
 	if twice {
 		return doc.at("componentRefs", name).errorf("component %q is listed twice; merge the two", name)
-	}
-	return nil
-}
-
-// checkConstraints also gives each constraint its one spelling.
-func checkConstraints(doc document, list []Constraint, within ...string) error {
-	at := func(name string) place { return doc.at(append(within, "constraints", name)...) }
-	for i := range list {
-		c := &list[i]
-		c.Value = strings.TrimSpace(c.Value)
-		if c.Name == "" {
-			return at(c.Name).errorf("a constraint has no name")
-		}
-		if _, err := constraint.Parse(c.Value); err != nil {
-			return at(c.Name).errorf("%s: %v", c.Name, err)
-		}
-		switch c.Severity = strings.ToLower(c.Severity); c.Severity {
-		case "", "warning":
-		case "error":
-			c.Severity = ""
-		default:
-			return at(c.Name).errorf("%s: unknown severity %q; use error or warning", c.Name, c.Severity)
-		}
-	}
-	if name, ok := repeated(list, func(c Constraint) string { return c.Name }); ok {
-		return at(name).errorf(`constraint %q is listed twice; join the two, as in ">= 1.32 < 1.35"`, name)
 	}
 	return nil
 }

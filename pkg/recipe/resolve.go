@@ -134,6 +134,9 @@ func (c *Catalog) assemble(meta Metadata, criteria Criteria, applied []*overlay)
 	if err := c.applyMixins(d); err != nil {
 		return nil, nil, err
 	}
+	if err := checkSettingPhases(d.validation, d.constraintAt); err != nil {
+		return nil, nil, err
+	}
 	parts, err := c.components(d)
 	if err != nil {
 		return nil, nil, err

@@ -136,8 +136,8 @@ func TestPhasesMerge(t *testing.T) {
 		"{checks: [check-nvidia-smi, operator-health], timeout: 1m}": {
 			Checks: append(checks, "check-nvidia-smi"), Constraints: []recipe.Constraint{floor}, Timeout: "1m",
 		},
-		"{constraints: [{name: a, value: b}, {name: Deployment.gpu-operator.version, value: 24.10}]}": {
-			Checks: checks, Constraints: []recipe.Constraint{{Name: floor.Name, Value: "24.10"}, {Name: "a", Value: "b"}},
+		"{constraints: [{name: OS.release.ID, value: b}, {name: Deployment.gpu-operator.version, value: 24.10}]}": {
+			Checks: checks, Constraints: []recipe.Constraint{{Name: floor.Name, Value: "24.10"}, {Name: "OS.release.ID", Value: "b"}},
 		},
 	} {
 		v := resolve(t, leaf("validation: {deployment: "+spec+"}")).Validation
@@ -149,10 +149,10 @@ func TestPhasesMerge(t *testing.T) {
 
 func TestMixinsAreInheritedAndApplyOnce(t *testing.T) {
 	r := resolve(t,
-		files{"mixins/os.yaml": mixin("os", "constraints: [{name: A.b.c, value: x, severity: Warning}]", "componentRefs: [{name: extras}, {name: certs, namespace: moved}]")},
+		files{"mixins/os.yaml": mixin("os", "constraints: [{name: GPU.hardware.model, value: x, severity: Warning}]", "componentRefs: [{name: extras}, {name: certs, namespace: moved}]")},
 		replacing("overlays/cloud.yaml", "validation:", "mixins: [os]\n  validation:"),
 		leaf("mixins: [os]", `constraints: [{name: K8s.server.version, value: ">= 1.20"}]`))
-	assert.Equal(t, []recipe.Constraint{{Name: "A.b.c", Value: "x", Severity: "warning"}, {Name: "K8s.server.version", Value: ">= 1.20"}}, r.Constraints)
+	assert.Equal(t, []recipe.Constraint{{Name: "GPU.hardware.model", Value: "x", Severity: "warning"}, {Name: "K8s.server.version", Value: ">= 1.20"}}, r.Constraints)
 	assert.Equal(t, "moved", r.Component("certs").Namespace)
 	assert.NotNil(t, r.Component("extras"))
 	assert.Equal(t, []string{"base", "cloud", "leaf"}, r.Metadata.AppliedOverlays)
@@ -185,7 +185,7 @@ func TestFaultsNameTheirFileAndLine(t *testing.T) {
 		`leaf.yaml:2: the kind is "RecipeMixin"`:                                          replacing("overlays/leaf.yaml", "RecipeMetadata", "RecipeMixin"),
 		`leaf.yaml:7: unknown mixin "m"`:                                                  leaf("mixins: [m]"),
 		`m.yaml:5: unknown key "validation"`:                                              withMixin("validation: {}"),
-		`m.yaml:5: the chain of leaf already has constraint K8s.server.version`:           withMixin("constraints: [{name: K8s.server.version, value: x}]"),
+		`m.yaml:5: the chain of leaf already has constraint K8s.server.version`:           withMixin("constraints: [{name: K8s.server.version, value: 1.31}]"),
 		`m.yaml:5: the chain of leaf already has component certs`:                         withMixin("componentRefs: [{name: certs, version: 3.0.0}]"),
 		`values.yaml:1: values must be a mapping`:                                         {"components/driver/values.yaml": "- a"},
 		`values.yaml:1: a key must be plain text`:                                         {"components/driver/values.yaml": "a: {{ .b }}"},

@@ -24,8 +24,8 @@ func Parse(file string, data []byte) (*Recipe, error) {
 	return parseResult(doc)
 }
 
-// ParsePublished reads the recipe of a bundle. Unlike [Parse] it takes names
-// that this release does not know, since another release may have written them.
+// ParsePublished reads the recipe of a bundle. Unlike [Parse] it takes checks
+// and constraints that this release cannot read, since another may have signed them.
 func ParsePublished(file string, data []byte) (*Recipe, error) {
 	doc, err := parseWhole(file, data)
 	if err != nil {
@@ -46,7 +46,9 @@ func parseResult(doc document) (*Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkNames(doc, r.Validation); err != nil {
+	err = errors.Join(checkNames(doc, r.Validation), checkReadable(doc, r.Constraints, r.Validation),
+		checkSettingPhases(r.Validation, doc.constraintAt))
+	if err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -95,6 +95,7 @@ func TestTheSchemaJudgesFilesAsTheCodeDoes(t *testing.T) {
 		"spec: {profile: {name: stack}}",
 		"spec: {validation: {conformance: {checks: [gang-schedulng]}}}",
 		"spec: {componentRefs: [{name: ../x}]}",
+		"spec: {constraints: [{name: 'OS.release.ID ', value: ubuntu}]}",
 		"kind: RecipeMixin\nspec: {base: x}",
 	} {
 		assert.Error(t, validate([]byte("metadata: {name: x}\n"+bad)), bad)

@@ -26,7 +26,7 @@ func checkReference() string {
 		}
 		fmt.Fprintf(&probes, "%s %.0f min | %s |\n", row, d.Probe.Deadline.Minutes(), requirement)
 	}
-	return fmt.Sprintf(referencePage, "`make docs`", reading.String(), probes.String())
+	return fmt.Sprintf(referencePage, "`make docs`", reading.String(), probes.String()) + constraintReference()
 }
 
 const referencePage = `# Check reference

@@ -26,10 +26,11 @@ func run(check bool) error {
 	}
 	var errs []error
 	for path, text := range map[string]string{
-		"docs/cli.md":                           commandReference(),
-		"docs/check-reference.md":               checkReference(),
-		"docs/schemas/overlay.schema.json":      schema,
-		"pkg/internal/vocab/checkname/names.go": checkNames(),
+		"docs/cli.md":                                commandReference(),
+		"docs/check-reference.md":                    checkReference(),
+		"docs/schemas/overlay.schema.json":           schema,
+		"pkg/internal/vocab/checkname/names.go":      checkNames(),
+		"pkg/internal/vocab/constraintname/names.go": constraintNames(),
 	} {
 		if !check {
 			errs = append(errs, os.WriteFile(path, []byte(text), 0o644))
