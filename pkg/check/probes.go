@@ -139,6 +139,9 @@ func (p *probed) stopped(obstacle snapshot.Obstacle, where, detail string) {
 		say(unscheduled, "a pod was not scheduled", freeNodes)
 	case snapshot.ObstacleNoNodes:
 		say(unable, "it could use "+covered(p.attempt.Coverage), freeNodes)
+		if p.attempt.Coverage != nil && p.attempt.Coverage.Divided > 0 {
+			p.advice = "It needs nodes with whole GPUs: without MPS, time-slicing or MIG. If there are none, leave it out with --skip-check."
+		}
 	case snapshot.ObstacleNoEndpoint:
 		say(unable, "no endpoint serves the model", "Deploy the recipe's model, or name its URL with --inference-endpoint.")
 	case snapshot.ObstacleForbidden:
@@ -176,7 +179,7 @@ func covered(c *snapshot.Coverage) string {
 		why   string
 	}{
 		{c.NotReady, "not ready"}, {c.Cordoned, "cordoned"}, {c.Tainted, "tainted"}, {c.NoGPU, "without an allocatable GPU"},
-		{c.Busy, "busy"}, {c.Unlike, "of another shape or clique"}, {c.Unselected, "not selected"},
+		{c.Divided, "with shared GPUs or MIG"}, {c.Busy, "busy"}, {c.Unlike, "of another shape or clique"}, {c.Unselected, "not selected"},
 	} {
 		if total += out.nodes; out.nodes > 0 {
 			causes = append(causes, fmt.Sprint(out.nodes, " ", out.why))

@@ -24,13 +24,10 @@ func deviceChecks() []definition {
 		definition{
 			name: "check-nvidia-smi", phase: checkname.Deployment, needsGPUNode: true, requirement: "driver_runtime_management",
 			passes: "On every usable node at once, a pod with all the GPUs sees the model, count (of slices, under MIG) " +
-				"and driver that the node's labels give. Missing labels are an `error`.",
+				"and driver that the node's labels give. Missing labels are an `error`. Shared GPUs are not counted: see " +
+				"[shared GPUs and MIG](probes.md#shared-gpus-and-mig).",
 			probe: &Probe{Name: "nvidia-smi", Deadline: 10 * time.Minute, Rights: gpuPodRights},
-		}.judgedBy(probeJudge{
-			judge: (*probed).nvidiaSMI,
-			wants: "nvidia-smi shows the GPU model, count and driver of the node's labels",
-			next:  "See the driver and gpu-feature-discovery pods on the nodes named.",
-		}),
+		}.judgedBy(smiJudge(withAllGPUs), smiJudge(asRecorded)),
 		definition{
 			name: "dra-support", phase: checkname.Conformance, needsGPUNode: true, requirement: "dra_support",
 			passes: "The driver is healthy, a claim is allocated and its pod runs, through `v1`, `v1beta2` or `v1beta1`. " +
@@ -72,10 +69,27 @@ func draRights(r *recipe.Recipe) []Right {
 	return with(r, gpuClaimDriver, rights...)
 }
 
-func (p *probed) nvidiaSMI() string {
+func smiJudge(read func(snapshot.SMIGroup) snapshot.SMIGroup) probeJudge {
+	return probeJudge{
+		judge: func(p *probed) string { return p.nvidiaSMI(read) },
+		wants: "nvidia-smi shows the GPU model, count and driver of the node's labels",
+		next:  "See the driver and gpu-feature-discovery pods on the nodes named.",
+	}
+}
+
+// withAllGPUs is how the first revision reads a record: as if each pod had asked for all of its node's GPUs.
+func withAllGPUs(g snapshot.SMIGroup) snapshot.SMIGroup {
+	g.OneShare, g.AskedGPUs, g.AskedSlices = false, 0, 0
+	return g
+}
+
+func asRecorded(g snapshot.SMIGroup) snapshot.SMIGroup { return g }
+
+func (p *probed) nvidiaSMI(read func(snapshot.SMIGroup) snapshot.SMIGroup) string {
 	var kinds []string
 	checked := 0
 	for _, g := range p.seen.NvidiaSMI {
+		g = read(g)
 		checked += g.Count
 		where := " on " + plural(g.Count, "node")
 		if len(g.Nodes) > 0 {
@@ -86,10 +100,23 @@ func (p *probed) nvidiaSMI() string {
 			continue
 		}
 		p.matchesLabels(g, where)
-		kinds = append(kinds, fmt.Sprintf("%d x %s, driver %s", g.GPUs, strings.Join(g.Models, " and "), g.Driver))
+		kinds = append(kinds, describeSMI(g))
 	}
 	p.recorded(checked > 0 && p.attempt.Coverage != nil && p.attempt.Coverage.Used == checked)
 	return detailed(covered(p.attempt.Coverage)+" checked", strings.Join(slices.Compact(slices.Sorted(slices.Values(kinds))), "; "))
+}
+
+func describeSMI(g snapshot.SMIGroup) string {
+	what := fmt.Sprintf("%s, driver %s", strings.Join(g.Models, " and "), g.Driver)
+	switch {
+	case g.OneShare:
+		return "one share of " + what + " (shared GPUs are not counted)"
+	case g.AskedSlices > 0:
+		return fmt.Sprintf("%s of %s (one profile is counted)", plural(g.MIGSlices, "MIG slice"), what)
+	case g.AskedGPUs > 0:
+		return fmt.Sprintf("%d x %s (GPUs in MIG mode are not counted)", g.GPUs, what)
+	}
+	return fmt.Sprintf("%d x %s", g.GPUs, what)
 }
 
 // What GPU feature discovery adds to a product's name.
@@ -105,15 +132,27 @@ func (p *probed) matchesLabels(g snapshot.SMIGroup, where string) {
 	if len(g.Models) != 1 || !strings.EqualFold(strings.Join(strings.Fields(g.Models[0]), "-"), product) {
 		p.failf("nvidia-smi shows %s, and the label says %s,%s", strings.Join(g.Models, " and "), g.LabelProduct, where)
 	}
-	count, thing := g.GPUs, "GPU"
-	if strings.Contains(g.LabelProduct, "-MIG-") {
-		count, thing = g.MIGSlices, "MIG slice"
-	}
-	if count != g.LabelCount {
-		p.failf("nvidia-smi shows %s, and the label says %d,%s", plural(count, thing), g.LabelCount, where)
-	}
+	p.matchesCount(g, where)
 	if g.Driver != g.LabelDriver {
 		p.failf("nvidia-smi shows driver %s, and the label says %s,%s", g.Driver, g.LabelDriver, where)
+	}
+}
+
+func (p *probed) matchesCount(g snapshot.SMIGroup, where string) {
+	count, thing, want, source := g.GPUs, "GPU", g.LabelCount, "the label says"
+	switch {
+	case g.OneShare:
+		p.recorded(g.GPUs > 0)
+		return
+	case g.AskedSlices > 0:
+		count, thing, want, source = g.MIGSlices, "MIG slice", g.AskedSlices, "the pod was given"
+	case g.AskedGPUs > 0:
+		want, source = g.AskedGPUs, "the pod was given"
+	case strings.Contains(g.LabelProduct, "-MIG-"):
+		count, thing = g.MIGSlices, "MIG slice"
+	}
+	if count != want {
+		p.failf("nvidia-smi shows %s, and %s %d,%s", plural(count, thing), source, want, where)
 	}
 }
 

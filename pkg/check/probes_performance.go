@@ -46,6 +46,13 @@ func performanceChecks() []definition {
 }
 
 func allReduceCheck(name string, rights func(*recipe.Recipe) []Right, passes string) definition {
+	first := probeJudge{
+		bounds: []string{name}, judge: (*probed).allReduceV1,
+		wants: "the recipe's floor on bus bandwidth",
+		next:  "Read the log for the transport that NCCL chose, and check the nodes' fabric.",
+	}
+	second := first
+	second.judge = (*probed).allReduce
 	return definition{
 		name: name, phase: checkname.Performance, needsGPUNode: true, passes: passes,
 		needs: func(r *recipe.Recipe) snapshot.Needs { return snapshot.Needs{Words: shapesOf(r, name)} },
@@ -56,11 +63,7 @@ func allReduceCheck(name string, rights func(*recipe.Recipe) []Right, passes str
 			{Name: name + ".min-nodes", Form: "count", OfProbe: true},
 			{Name: name + ".template", Form: "text", OfProbe: true},
 		},
-	}.judgedBy(probeJudge{
-		bounds: []string{name}, judge: (*probed).allReduce,
-		wants: "the recipe's floor on bus bandwidth",
-		next:  "Read the log for the transport that NCCL chose, and check the nodes' fabric.",
-	})
+	}.judgedBy(first, second)
 }
 
 func nvlsRights(r *recipe.Recipe) []Right {
@@ -124,7 +127,19 @@ func (p *probed) within(bound recipe.Constraint, name string, figure float64, un
 
 func number(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
-func (p *probed) allReduce() string {
+func (p *probed) allReduceV1() string {
+	return p.allReduceBy(func(run snapshot.AllReduce) {
+		p.representative(run)
+		if len(p.errs) == 0 {
+			p.transport(run.Transports)
+			p.floor(run, p.gpusPerNode(run))
+		}
+	})
+}
+
+// allReduceBy has what the revisions share. A figure from the wrong run says nothing against the hardware,
+// so measure must look at it only if the run is the floor's.
+func (p *probed) allReduceBy(measure func(snapshot.AllReduce)) string {
 	run, measured := p.seen.AllReduce[p.name]
 	if !p.recorded(measured && run.Bytes > 0) {
 		return ""
@@ -134,12 +149,7 @@ func (p *probed) allReduce() string {
 	} else if run.Unchecked {
 		p.warnf("the run did not check its results")
 	}
-	// A figure from the wrong run says nothing against the hardware.
-	p.representative(run)
-	if len(p.errs) == 0 {
-		p.transport(run.Transports)
-		p.floor(run)
-	}
+	measure(run)
 	where := "on " + covered(p.attempt.Coverage)
 	if run.Imported {
 		where = "in an imported log"
@@ -196,8 +206,8 @@ func (p *probed) transport(t snapshot.Transports) {
 
 // floor judges the bandwidth by the floor of the nodes' instance type, or of
 // their number of GPUs, or else by the plain one if it was set on that number.
-func (p *probed) floor(run snapshot.AllReduce) {
-	gpus := strconv.Itoa(p.gpusPerNode(run))
+func (p *probed) floor(run snapshot.AllReduce, perNode int) {
+	gpus := strconv.Itoa(perNode)
 	names := []string{p.name + "/" + run.InstanceType, p.name + "/" + gpus + "-gpu"}
 	if setOn := p.setting(p.name + ".gpus-per-node"); setOn == "" || setOn == gpus {
 		names = append(names, p.name)

@@ -27,7 +27,7 @@ func TestAllReduce(t *testing.T) {
 	oneGPU := func(r run) { r.GPUsPerNode, r.Ranks, r.BusBandwidth, r.InstanceType = 1, 4, 40, "small" }
 	imported := func(hosts, ranks int, models ...string) func(run) {
 		return func(r run) {
-			*r = snapshot.AllReduce{Imported: true, Hosts: hosts, Ranks: ranks, Models: models, Bytes: 8, BusBandwidth: 460}
+			*r = snapshot.AllReduce{Imported: true, Hosts: hosts, Ranks: ranks, Models: models, Bytes: 8 << 30, BusBandwidth: 460}
 		}
 	}
 	const tolerance = bwCheck + ".tolerance"

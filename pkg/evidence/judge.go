@@ -132,16 +132,34 @@ func (v *verification) checkResults(r *Result) {
 }
 
 func (v *verification) checkMethod(r *Result) {
-	switch m := r.Predicate.Method; {
+	m := r.Predicate.Method
+	m.CustomProbes = customProbes(r)
+	switch {
 	case m.Simulated && !v.AllowSimulated:
 		r.fail("method", Simulated, "the cluster has simulated nodes; --allow-simulated accepts that")
 	case len(m.ImportedResults) > 0 && v.RefuseImported:
 		r.fail("method", Refused, "the policy refuses imported results: %s", list(m.ImportedResults))
+	case len(m.CustomProbes) > 0 && v.RefuseCustomProbes:
+		r.fail("method", Refused, "the policy refuses a custom image or job, as ran for %s; validate again without --probe-image, --nccl-template or a catalog's own job", list(m.CustomProbes))
 	case m.Narrowed && v.RefuseNarrowed:
 		r.fail("method", Refused, "the policy refuses a run on one pool, and %d GPU nodes were left out", m.GPUNodesLeftOut)
 	default:
 		r.pass("method", "%s", m)
 	}
+}
+
+// customProbes adds to a method's those that only the snapshot shows, as in the first release's evidence.
+func customProbes(r *Result) []string {
+	names := slices.Clone(r.Predicate.Method.CustomProbes)
+	if r.Contents == nil || r.Contents.Snapshot == nil || r.Contents.Snapshot.Probes == nil {
+		return names
+	}
+	for _, c := range r.Contents.Report.Checks {
+		if !c.Omitted && r.Contents.Snapshot.Probes.AllReduce[c.Name].CustomTemplate() && !slices.Contains(names, c.Name) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }
 
 func (v *verification) checkAge(r *Result) {

@@ -33,6 +33,8 @@ type Policy struct {
 	AllowSimulated  bool     `yaml:"allowSimulated,omitempty"`
 	// RefuseImported refuses results that were not measured on the cluster itself.
 	RefuseImported bool `yaml:"refuseImported,omitempty"`
+	// RefuseCustomProbes refuses results of a probe that ran an image or an NCCL job other than aicr's own.
+	RefuseCustomProbes bool `yaml:"refuseCustomProbes,omitempty"`
 	// RefuseNarrowed refuses evidence about only one pool of a cluster.
 	RefuseNarrowed bool `yaml:"refuseNarrowed,omitempty"`
 	// RequireCurrentChecks refuses evidence that lacks facts which this release's checks want.

@@ -69,6 +69,8 @@ type Method struct {
 	Simulated bool            `json:"simulated"`
 	// ImportedResults are the checks that judged a run made elsewhere.
 	ImportedResults []string `json:"importedResults,omitempty"`
+	// CustomProbes are the checks whose probe ran an image or an NCCL job other than aicr's own.
+	CustomProbes []string `json:"customProbes,omitempty"`
 	// ImportedSnapshot marks a snapshot that NVIDIA/aicr took.
 	ImportedSnapshot bool `json:"importedSnapshot,omitempty"`
 	// UnconfirmedCluster marks live reads from a cluster that could not be
@@ -96,6 +98,7 @@ func (m Method) String() string {
 	note(m.Simulated, "with simulated nodes")
 	note(m.Narrowed, fmt.Sprintf("on one pool (%d GPU nodes left out)", m.GPUNodesLeftOut))
 	note(len(m.ImportedResults) > 0, "with imported results for "+list(m.ImportedResults))
+	note(len(m.CustomProbes) > 0, "with a custom image or job for "+list(m.CustomProbes))
 	note(m.ImportedSnapshot, "with a snapshot of NVIDIA/aicr")
 	note(m.UnconfirmedCluster, "partly read from a cluster not shown to be the snapshot's")
 	return strings.Join(parts, ", ")
@@ -127,6 +130,9 @@ func (p Predicate) derive(r *recipe.Recipe, s *snapshot.Snapshot, report check.R
 		}
 		if c.Imported {
 			p.Method.ImportedResults = append(p.Method.ImportedResults, c.Name)
+		}
+		if !c.Omitted && s.Probes != nil && s.Probes.Attempts[c.Name].Custom {
+			p.Method.CustomProbes = append(p.Method.CustomProbes, c.Name)
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(files)) {

@@ -1,5 +1,10 @@
 package snapshot
 
+import (
+	"slices"
+	"strings"
+)
+
 // Probes is what the probes saw. A probe decides nothing: checks judge this record.
 type Probes struct {
 	// Attempts has an entry, by the check's name, for each probe that ran to its end.
@@ -34,6 +39,8 @@ type Attempt struct {
 	Detail   string      `yaml:"detail,omitempty"`
 	Coverage *Coverage   `yaml:"coverage,omitempty"`
 	Images   []Container `yaml:"images,omitempty"`
+	// Custom is set if the probe ran an image or an NCCL job other than aicr's own. A mirror's copy is aicr's own.
+	Custom bool `yaml:"custom,omitempty"`
 }
 
 // Obstacle is a cause that ends a probe early.
@@ -64,6 +71,8 @@ type Coverage struct {
 	Tainted  int `yaml:"tainted,omitempty"`
 	NoGPU    int `yaml:"noAllocatableGPU,omitempty"`
 	Busy     int `yaml:"busy,omitempty"`
+	// Divided nodes offer shares or slices of their GPUs, and the probe needs whole ones.
+	Divided int `yaml:"divided,omitempty"`
 	// Unlike nodes have another shape, or lie in another NVLink clique, than those used.
 	Unlike int `yaml:"unlike,omitempty"`
 	// Unselected nodes were left out by the recipe's node selection or by a limit on their number.
@@ -81,6 +90,12 @@ type SMIGroup struct {
 	LabelProduct string `yaml:"labelProduct,omitempty"`
 	LabelCount   int    `yaml:"labelCount,omitempty"`
 	LabelDriver  string `yaml:"labelDriver,omitempty"`
+
+	// The pod asked for all of the node's GPUs, unless one of these is set. Where GPUs are shared
+	// it asked for OneShare. Under mixed MIG it asked for all of one kind: whole GPUs, or slices.
+	OneShare    bool `yaml:"oneShare,omitempty"`
+	AskedGPUs   int  `yaml:"askedGPUs,omitempty"`
+	AskedSlices int  `yaml:"askedSlices,omitempty"`
 
 	Models    []string `yaml:"models,omitempty"`
 	Driver    string   `yaml:"driver,omitempty"`
@@ -176,6 +191,13 @@ type AllReduce struct {
 	Hosts  int      `yaml:"hosts,omitempty"`
 	Ranks  int      `yaml:"ranks,omitempty"`
 	Models []string `yaml:"models,omitempty"`
+	// Groups is set if the ranks were split into several, each with an all-reduce of its own.
+	Groups int `yaml:"groups,omitempty"`
+	// UnlikeRuns is set if the log holds runs on different numbers of hosts, ranks or groups.
+	UnlikeRuns bool `yaml:"unlikeRuns,omitempty"`
+	// DataType and Operation are set if the log has no sum of float, half or bfloat16.
+	DataType  string `yaml:"dataType,omitempty"`
+	Operation string `yaml:"operation,omitempty"`
 	// Bytes is the largest size. The bandwidths are in GB/s: at that size, and averaged over all sizes.
 	Bytes        int64   `yaml:"bytes"`
 	BusBandwidth float64 `yaml:"busBandwidth"`
@@ -187,6 +209,20 @@ type AllReduce struct {
 	Wrong     bool `yaml:"wrong,omitempty"`
 
 	Transports Transports `yaml:"transports,omitempty,flow"`
+}
+
+// ownTemplates are the NCCL jobs that come with aicr.
+const ownTemplates = "plain efa tcpxo nvls"
+
+// CustomTemplate reports whether the job's name shows that it is not aicr's own.
+// The first release recorded only that, and no [Attempt.Custom].
+func (a AllReduce) CustomTemplate() bool {
+	return a.Template != "" && !slices.Contains(strings.Fields(ownTemplates), a.Template)
+}
+
+// IsUnnamedGPU reports whether a model is what a driver calls a GPU that it has no name for.
+func IsUnnamedGPU(model string) bool {
+	return strings.TrimPrefix(model, "NVIDIA ") == "Graphics Device"
 }
 
 // Transports are those that NCCL says it connected. It says so only with NCCL_DEBUG=INFO.

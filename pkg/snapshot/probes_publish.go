@@ -12,7 +12,10 @@ import (
 // probeWords are the texts that probes record and that say nothing of a cluster's owner.
 const probeWords = `forbidden api-error deadline image-pull unreadable-output no-result-rows too-few-nodes
 	no-endpoint unreachable absent unschedulable not-scheduled pod-failed
-	rejected admitted webhook-down reconciled none karpenter cluster-autoscaler custom plain efa tcpxo nvls`
+	rejected admitted webhook-down reconciled none karpenter cluster-autoscaler custom ` + ownTemplates
+
+// reductionWords are the data types and operations of nccl-tests.
+const reductionWords = `int8 uint8 int32 uint32 int64 uint64 half float double bfloat16 f8e4m3 f8e5m2 sum prod max min avg mulsum`
 
 // probeRepositories hold the images that probes run unless they are told otherwise.
 const probeRepositories = `docker.io/library/busybox nvcr.io/nvidia/cuda public.ecr.aws/hpc-cloud/nccl-tests
@@ -85,11 +88,11 @@ func publishEach[V any](m *masker, in map[string]V, publish func(V) V) map[strin
 }
 
 func (a Attempt) publish(m *masker) Attempt {
-	out := Attempt{Obstacle: Obstacle(m.name(string(a.Obstacle)))}
+	out := Attempt{Obstacle: Obstacle(m.name(string(a.Obstacle))), Custom: a.Custom}
 	if c := a.Coverage; c != nil {
 		out.Coverage = &Coverage{
 			Used: c.Used, NotReady: c.NotReady, Cordoned: c.Cordoned, Tainted: c.Tainted,
-			NoGPU: c.NoGPU, Busy: c.Busy, Unlike: c.Unlike, Unselected: c.Unselected,
+			NoGPU: c.NoGPU, Busy: c.Busy, Divided: c.Divided, Unlike: c.Unlike, Unselected: c.Unselected,
 		}
 	}
 	for _, c := range a.Images {
@@ -106,6 +109,7 @@ func (g SMIGroup) publish(m *masker) SMIGroup {
 	return SMIGroup{
 		Count: g.Count, Obstacle: Obstacle(m.name(string(g.Obstacle))),
 		LabelProduct: m.model(g.LabelProduct), LabelCount: g.LabelCount, LabelDriver: m.value(g.LabelDriver),
+		OneShare: g.OneShare, AskedGPUs: g.AskedGPUs, AskedSlices: g.AskedSlices,
 		Models: mapItems(g.Models, m.model), Driver: m.value(g.Driver), GPUs: g.GPUs, MIGSlices: g.MIGSlices,
 	}
 }
@@ -115,11 +119,27 @@ func (a AllReduce) publish(m *masker) AllReduce {
 	return AllReduce{
 		Imported: a.Imported, Digest: m.digest(a.Digest), Template: m.name(a.Template),
 		Nodes: a.Nodes, GPUsPerNode: a.GPUsPerNode, InstanceType: m.name(a.InstanceType),
-		Hosts: a.Hosts, Ranks: a.Ranks, Models: mapItems(a.Models, m.model),
+		Hosts: a.Hosts, Ranks: a.Ranks, Models: mapItems(a.Models, m.rankModel),
+		Groups: a.Groups, UnlikeRuns: a.UnlikeRuns, DataType: m.reduction(a.DataType), Operation: m.reduction(a.Operation),
 		Bytes: a.Bytes, BusBandwidth: a.BusBandwidth, InPlace: a.InPlace, Average: a.Average,
 		CutShort: a.CutShort, Unchecked: a.Unchecked, Wrong: a.Wrong,
 		Transports: Transports{Net: t.Net, Socket: t.Socket, MNNVL: t.MNNVL, NVLS: t.NVLS},
 	}
+}
+
+func (m *masker) reduction(word string) string {
+	if slices.Contains(strings.Fields(reductionWords), word) {
+		return word
+	}
+	return m.name(word)
+}
+
+// rankModel keeps a driver's stand-in for a name, which the NCCL checks tell from other hardware.
+func (m *masker) rankModel(s string) string {
+	if IsUnnamedGPU(s) {
+		return s
+	}
+	return m.model(s)
 }
 
 // model is product, but words that differ stay different, since checks compare two names.

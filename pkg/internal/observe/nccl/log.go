@@ -2,11 +2,9 @@
 package nccl
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -32,15 +30,16 @@ func Parse(data []byte) (snapshot.AllReduce, error) {
 	if err != nil {
 		return snapshot.AllReduce{}, err
 	}
-	r := reader{hosts: map[int]string{}, models: map[string]bool{}}
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		if err := r.report(data); err != nil {
-			return snapshot.AllReduce{}, err
-		}
-	} else {
-		for line := range strings.Lines(string(data)) {
-			r.line(line)
-		}
+	text := printed(string(data))
+	r := reader{devices: map[int]device{}, models: map[string]bool{}}
+	for line := range strings.Lines(text) {
+		r.line(line)
+	}
+	if r.shapes == nil && reportStart.MatchString(text) {
+		err = r.report([]byte(text))
+	}
+	if err != nil {
+		return snapshot.AllReduce{}, err
 	}
 	return r.finish()
 }
@@ -50,39 +49,45 @@ type reader struct {
 	collective string // the first that is not an all-reduce
 	// unnamedOther is set by a row that no all-reduce prints.
 	unnamedOther bool
-	hosts        map[int]string
-	models       map[string]bool
-	// busbw holds the two columns of that name. The count of wrong values follows each.
-	busbw []int
+	// devices are the latest list's, by rank. listEnded is set once a table has followed it.
+	devices   map[int]device
+	listEnded bool
+	models    map[string]bool
+	// shapes has an entry for each list of devices, or lack of one, that a table followed.
+	shapes []shape
+	table  *tableReader
+	// judged is the row that counts so far.
+	judged row
 	// begun is the largest size of any row, whole or broken off.
 	begun int64
 }
 
-// A row is the measurement of one size, out of place and in place.
-type row struct {
-	bytes            int64
-	busbw            [2]float64
-	unchecked, wrong bool
+// A device's group is its communicator. There are several under NCCL_TESTS_SPLIT.
+type device struct {
+	host  string
+	group int
 }
 
+// A shape is what a run ran on.
+type shape struct{ hosts, ranks, groups int }
+
 var (
-	// The tags of mpirun --tag-output and of srun --label.
-	launcherTag = regexp.MustCompile(`^(\[[^\]]*\]<std(out|err)>:|\s*\d+: )`)
-	rankLine    = regexp.MustCompile(`^#\s+Rank\s+(\d+)\s.*\bon\s+(\S+)\s+device\s+\d+\s+\[[^\]]*\]\s+(.+)`)
+	reportStart = regexp.MustCompile(`^\s*\{\s*("|$)`)
+	// commentStart finds the comments that matter behind any prefix, which may have a # of its own.
+	commentStart = regexp.MustCompile(`#\s*(Rank\s|size\s|Collective test starting|Out of bounds values|Avg bus bandwidth)`)
+	rankLine     = regexp.MustCompile(`^\s*Rank\s+(\d+)\s+(?:Group\s+(-?\d+)\s)?.*\bon\s+(\S+)\s+device\s+\d+\s+\[[^\]]*\]\s+([^"]+)`)
 )
 
 func (r *reader) line(line string) {
-	line = strings.TrimSpace(line[len(launcherTag.FindString(line)):])
-	if _, message, ok := strings.Cut(line, " NCCL INFO "); ok {
+	_, message, isDebug := strings.Cut(line, " NCCL INFO ")
+	if isDebug {
 		r.transport(message)
 	}
-	if comment, ok := strings.CutPrefix(line, "#"); !ok {
-		r.tableRow(strings.Fields(line))
-	} else if rank := rankLine.FindStringSubmatch(line); rank != nil {
-		number, _ := strconv.Atoi(rank[1])
-		r.device(number, rank[2], rank[3])
-	} else {
-		r.comment(comment)
+	comment := commentStart.FindStringIndex(line)
+	if comment != nil {
+		r.comment(line[comment[0]+1:])
+	} else if r.table != nil {
+		r.tableLine(line)
 	}
 }
 
@@ -103,6 +108,13 @@ func (r *reader) transport(message string) {
 }
 
 func (r *reader) comment(text string) {
+	rank := rankLine.FindStringSubmatch(text)
+	if rank != nil {
+		number, _ := strconv.Atoi(rank[1])
+		group, _ := strconv.Atoi(rank[2]) // early versions have none
+		r.device(number, device{host: rank[3], group: group}, rank[4])
+		return
+	}
 	label, value, _ := strings.Cut(text, ":")
 	first, _, _ := strings.Cut(strings.TrimSpace(value), " ")
 	switch strings.TrimSpace(label) {
@@ -112,23 +124,23 @@ func (r *reader) comment(text string) {
 		r.run.Wrong = r.run.Wrong || first != "0"
 	case "Avg bus bandwidth":
 		r.run.Average, _ = figure(first)
-		r.busbw = nil
+		r.table = nil
 	default:
 		r.header(strings.Fields(text))
 	}
 }
 
 func (r *reader) header(names []string) {
-	var columns []int
-	for i, name := range names {
-		if name == "busbw" {
-			columns = append(columns, i)
-		}
+	next := newTableReader(names)
+	if next == nil {
+		return
 	}
-	if len(columns) == 2 && names[0] == "size" {
-		r.run.CutShort = r.run.CutShort || r.busbw != nil
-		r.busbw = columns
+	r.run.CutShort = r.run.CutShort || r.table != nil
+	r.table = next
+	if !r.listEnded {
+		r.shapes = append(r.shapes, r.shape())
 	}
+	r.listEnded = true
 }
 
 func (r *reader) program(name string) {
@@ -138,54 +150,60 @@ func (r *reader) program(name string) {
 	}
 }
 
-func (r *reader) device(rank int, host, model string) {
-	r.hosts[rank], r.models[strings.TrimSpace(model)] = host, true
+func (r *reader) device(rank int, d device, model string) {
+	_, again := r.devices[rank]
+	if r.listEnded || again && rank == 0 { // the run before may have ended without a table
+		r.devices, r.listEnded = map[int]device{}, false
+	}
+	r.devices[rank] = d
+	r.models[strings.TrimSpace(model)] = true
 }
 
-func (r *reader) tableRow(fields []string) {
-	if r.busbw == nil || len(fields) < 2 {
-		return
+func (r *reader) shape() shape {
+	hosts, groups := map[string]bool{}, map[int]bool{}
+	for _, d := range r.devices {
+		hosts[d.host], groups[d.group] = true, true
 	}
-	size, err := strconv.ParseInt(fields[0], 10, 64)
-	count, noCount := strconv.ParseUint(fields[1], 10, 64)
-	if err != nil || noCount != nil {
-		return
-	}
-	r.begun = max(r.begun, size)
-	if len(fields) <= r.busbw[1]+1 {
-		return
-	}
-	measured := row{bytes: size}
-	for half, column := range r.busbw {
-		busbw, ok := figure(fields[column])
-		wrong, checked := figure(fields[column+1])
-		if !ok || !checked && fields[column+1] != "N/A" {
-			return
-		}
-		// Before 2022 this column held the largest rounding error, which is far below 1.
-		measured.wrong = measured.wrong || wrong >= 1
-		measured.busbw[half], measured.unchecked = busbw, measured.unchecked || !checked
-	}
-	// Before 2025 a log does not name its collective. Others print the same table, but
-	// reduce nothing, or count only one rank's share of the size.
-	const widestType = 8
-	r.unnamedOther = r.unnamedOther || slices.Contains(fields, "none") || float64(size) > widestType*float64(count)
-	r.add(measured)
+	return shape{hosts: len(hosts), ranks: len(r.devices), groups: len(groups)}
 }
 
-func figure(text string) (float64, bool) {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil || value < 0 || math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0, false
+func (r *reader) tableLine(line string) {
+	begun, fields := r.table.read(line)
+	r.begun = max(r.begun, begun)
+	if fields == nil {
+		return
 	}
-	return value, true
+	measured, ok := r.table.row(fields)
+	if ok {
+		r.unnamedOther = r.unnamedOther || r.table.ofAnotherCollective(fields)
+		r.add(measured)
+	}
+}
+
+// usual reports whether a row is a sum of floats, as in aicr's own job and in training. For
+// other types and operations NCCL has slower kernels, or cannot reduce in the switches.
+func (m row) usual() bool {
+	return slices.Contains([]string{"", "float", "half", "bfloat16"}, m.dataType) && slices.Contains([]string{"", "sum"}, m.operation)
+}
+
+func (m row) countsBefore(other row) bool {
+	switch {
+	case other.bytes == 0:
+		return true
+	case m.usual() != other.usual():
+		return m.usual()
+	case m.bytes != other.bytes:
+		return m.bytes > other.bytes
+	}
+	return m.outOfPlace < other.outOfPlace
 }
 
 func (r *reader) add(measured row) {
-	run := &r.run
-	run.Wrong, run.Unchecked = run.Wrong || measured.wrong, run.Unchecked || measured.unchecked
-	if measured.bytes > run.Bytes || measured.bytes == run.Bytes && measured.busbw[0] < run.BusBandwidth {
-		run.Bytes, run.BusBandwidth, run.InPlace = measured.bytes, measured.busbw[0], measured.busbw[1]
+	r.run.Wrong = r.run.Wrong || measured.wrong
+	r.run.Unchecked = r.run.Unchecked || measured.unchecked
+	r.run.Bytes = max(r.run.Bytes, measured.bytes)
+	if measured.bytes > 0 && measured.countsBefore(r.judged) {
+		r.judged = measured
 	}
 }
 
@@ -195,11 +213,22 @@ func (r *reader) finish() (snapshot.AllReduce, error) {
 		return snapshot.AllReduce{}, fmt.Errorf("it is a run of %.40q, not of all_reduce_perf", r.collective)
 	case r.unnamedOther:
 		return snapshot.AllReduce{}, errors.New("its rows are those of another collective, such as all_gather_perf")
-	case r.run.Bytes == 0:
+	case r.judged.bytes == 0:
 		return snapshot.AllReduce{}, ErrNoRows
 	}
-	r.run.CutShort = r.run.CutShort || r.busbw != nil || r.begun > r.run.Bytes
-	r.run.Ranks, r.run.Hosts = len(r.hosts), len(slices.Compact(slices.Sorted(maps.Values(r.hosts))))
-	r.run.Models = slices.Sorted(maps.Keys(r.models))
-	return r.run, nil
+	run := r.run
+	run.CutShort = run.CutShort || r.table != nil || r.begun > run.Bytes
+	run.Bytes, run.BusBandwidth, run.InPlace = r.judged.bytes, r.judged.outOfPlace, r.judged.inPlace
+	if !r.judged.usual() {
+		run.DataType, run.Operation = r.judged.dataType, r.judged.operation
+	}
+
+	last := r.shape()
+	run.Hosts, run.Ranks = last.hosts, last.ranks
+	if last.groups > 1 {
+		run.Groups = last.groups
+	}
+	run.UnlikeRuns = slices.ContainsFunc(r.shapes, func(s shape) bool { return s != last })
+	run.Models = slices.Sorted(maps.Keys(r.models))
+	return run, nil
 }

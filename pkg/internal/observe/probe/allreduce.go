@@ -49,6 +49,9 @@ func (t *trial) allReduce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if template.custom {
+		t.custom.Store(true)
+	}
 	t.notef("running the %s job on %d of the GPU nodes", template.name, len(nodes))
 	if err := t.prepareJob(ctx, template); err != nil {
 		return err
@@ -82,9 +85,9 @@ func (t *trial) allReduce(ctx context.Context) error {
 	return nil
 }
 
-// jobNodes picks the largest set of idle nodes of one shape.
+// jobNodes picks the largest set of idle nodes of one shape. NCCL needs a whole GPU for each rank.
 func (t *trial) jobNodes(template *Template) ([]node, error) {
-	nodes, coverage, err := t.nodes(allocatable)
+	nodes, coverage, err := t.nodes(undivided)
 	if err != nil {
 		return nil, err
 	}

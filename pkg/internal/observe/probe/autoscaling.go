@@ -144,16 +144,22 @@ func (t *trial) autoscaler(ctx context.Context) (string, error) {
 // newcomer is a GPU pod that every present GPU node is closed to.
 func (t *trial) newcomer() *corev1.Pod {
 	pod := t.idlePod("gpu")
-	pod.Spec.Containers[0].Resources.Limits = corev1.ResourceList{gpuResource: quantity(1)}
 	pod.Spec.NodeSelector = map[string]string{}
 	maps.Copy(pod.Spec.NodeSelector, t.selection.Selector)
 	maps.Copy(pod.Spec.NodeSelector, t.Live.Metadata.NodeSelector)
-	var present []string
+	var present, offered []string
 	for _, g := range t.Live.GPUNodes() {
 		for _, n := range g.Members {
 			present = append(present, node{n, &g}.label(corev1.LabelHostname))
+			offered = append(offered, node{n, &g}.offered()...)
 		}
 	}
+	// A new node will be like the present ones, which may offer only shares or slices.
+	wanted := gpuResource
+	if len(offered) > 0 && !slices.Contains(offered, gpuResource) {
+		wanted = offered[0]
+	}
+	pod.Spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceName(wanted): quantity(1)}
 	if len(present) > 0 {
 		pod.Spec.Affinity = requiring(corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{
 			{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpNotIn, Values: present},

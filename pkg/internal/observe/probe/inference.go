@@ -51,7 +51,12 @@ func (t *trial) inference(ctx context.Context) error {
 	// Nothing tells how many GPUs stand behind an endpoint, and recipes' floors are for one node's.
 	perNode := 1
 	for _, g := range t.Live.GPUNodes() {
-		perNode = max(perNode, g.GPUs)
+		if len(g.Members) == 0 {
+			perNode = max(perNode, node{group: &g}.devices())
+		}
+		for _, member := range g.Members {
+			perNode = max(perNode, node{member, &g}.devices())
+		}
 	}
 	streams := min(cmp.Or(t.Concurrency, perGPU*perNode), inference.MaxConcurrency)
 	t.notef("keeping %d requests to %s in flight", streams, model)

@@ -41,7 +41,7 @@ func (n node) matches(selector labels.Set) bool {
 func gpus(resources snapshot.Resources) corev1.ResourceList {
 	list := corev1.ResourceList{}
 	for name, amount := range resources {
-		if amount > 0 && (name == gpuResource || name == gpuResource+".shared" || strings.HasPrefix(name, "nvidia.com/mig-")) {
+		if amount > 0 && snapshot.IsGPUResource(name) {
 			list[corev1.ResourceName(name)] = quantity(amount)
 		}
 	}
@@ -59,6 +59,7 @@ const (
 	schedulable demand = iota
 	idle
 	allocatable
+	undivided
 )
 
 // nodes returns the GPU nodes that meet a demand, the idle ones first, and counts the rest by cause.
@@ -99,6 +100,8 @@ func (t *trial) unfit(n node, want demand, c *snapshot.Coverage) *int {
 		return &c.Cordoned
 	case slices.ContainsFunc(n.Taints, t.repels):
 		return &c.Tainted
+	case want >= undivided && (n.shared() || n.sliced()):
+		return &c.Divided
 	case want >= idle && n.busy():
 		return &c.Busy
 	case want >= allocatable && len(gpus(n.Allocatable)) == 0:

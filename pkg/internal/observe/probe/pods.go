@@ -38,7 +38,11 @@ const (
 )
 
 func (t *trial) image(role, usual string) string {
-	if given := t.Images[role]; given != "" {
+	given := t.Images[role]
+	if given != "" {
+		if imageref.Parse(given) != imageref.Parse(usual) {
+			t.custom.Store(true)
+		}
 		return given
 	}
 	if t.Registry == "" {
@@ -49,8 +53,12 @@ func (t *trial) image(role, usual string) string {
 	return ref.String()
 }
 
-// shellPod runs a script at the restricted Pod Security level.
 func (t *trial) shellPod(name, script string) *corev1.Pod {
+	return t.scriptPod(name, t.image(shellImage, "docker.io/library/busybox:1.37"), script)
+}
+
+// scriptPod runs a script at the restricted Pod Security level.
+func (t *trial) scriptPod(name, image, script string) *corev1.Pod {
 	small := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("32Mi")}
 	return t.adopt(name, &corev1.Pod{Spec: corev1.PodSpec{
 		SecurityContext: &corev1.PodSecurityContext{
@@ -58,7 +66,7 @@ func (t *trial) shellPod(name, script string) *corev1.Pod {
 			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 		Containers: []corev1.Container{{
-			Name: "probe", Image: t.image(shellImage, "docker.io/library/busybox:1.37"), Command: []string{"sh", "-c", script},
+			Name: "probe", Image: image, Command: []string{"sh", "-c", script},
 			Resources: corev1.ResourceRequirements{Requests: small},
 			SecurityContext: &corev1.SecurityContext{
 				AllowPrivilegeEscalation: new(false), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -112,6 +113,8 @@ type trial struct {
 	selection recipe.NodeSelection
 	attempt   snapshot.Attempt
 	progress  progress
+	// custom is set once the probe uses an image or a job that is not aicr's own.
+	custom atomic.Bool
 }
 
 // Run adds to seen what the probes see. A probe that is stopped in mid-course
@@ -170,6 +173,7 @@ func (r *run) try(ctx context.Context, check string, stop func()) {
 	if ctx.Err() != nil {
 		return
 	}
+	t.attempt.Custom = t.custom.Load()
 	t.record(func(seen *snapshot.Probes) {
 		put(&seen.Attempts, check, t.attempt)
 		if r.Done(check, time.Since(start)) {

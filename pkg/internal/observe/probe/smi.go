@@ -22,7 +22,7 @@ const (
 	namedNodes = 3
 )
 
-// nvidiaSMI gives one pod on each idle node all of that node's GPUs, so that it can count them.
+// nvidiaSMI gives one pod on each idle node as many of that node's GPUs as it can have, so that it can count them.
 func (t *trial) nvidiaSMI(ctx context.Context) error {
 	nodes, coverage, err := t.nodes(allocatable)
 	if err != nil {
@@ -32,12 +32,7 @@ func (t *trial) nvidiaSMI(ctx context.Context) error {
 	t.notef("starting a pod on each idle GPU node (%d)", len(nodes))
 	pods := make([]*corev1.Pod, len(nodes))
 	for i, n := range nodes {
-		pods[i] = t.shellPod(strconv.Itoa(i), smiScript)
-		pods[i].Spec.Affinity = onNodes(n)
-		c := &pods[i].Spec.Containers[0]
-		c.Image, c.Resources.Limits = t.image(cudaImage, "nvcr.io/nvidia/cuda:12.9.0-base-ubuntu24.04"), gpus(n.Allocatable)
-		// nvidia-smi comes from the node's driver, so the image's CUDA version must not keep it from starting.
-		c.Env = []corev1.EnvVar{{Name: "NVIDIA_DISABLE_REQUIRE", Value: "true"}}
+		pods[i] = t.smiPod(strconv.Itoa(i), n)
 	}
 	// One node's trouble must not hide what the others show.
 	pods, err = t.await(ctx, func(p *corev1.Pod) bool { return ended(p) || t.trouble(p) != nil }, pods...)
@@ -53,6 +48,36 @@ func (t *trial) nvidiaSMI(ctx context.Context) error {
 	err = group.Wait()
 	t.record(func(seen *snapshot.Probes) { seen.NvidiaSMI = groupSMI(perNode) })
 	return err
+}
+
+// smiPod asks for one resource only. Each has a plugin of its own that sets
+// NVIDIA_VISIBLE_DEVICES, and of several values the kubelet keeps one.
+func (t *trial) smiPod(name string, n node) *corev1.Pod {
+	resource := n.offered()[0]
+	amount := n.Allocatable[resource]
+	if n.shared() {
+		amount = 1
+	}
+	pod := t.scriptPod(name, t.image(cudaImage, "nvcr.io/nvidia/cuda:12.9.0-base-ubuntu24.04"), smiScript)
+	pod.Spec.Affinity = onNodes(n)
+	c := &pod.Spec.Containers[0]
+	c.Resources.Limits = corev1.ResourceList{corev1.ResourceName(resource): quantity(amount)}
+	// nvidia-smi comes from the node's driver, so the image's CUDA version must not keep it from starting.
+	c.Env = []corev1.EnvVar{{Name: "NVIDIA_DISABLE_REQUIRE", Value: "true"}}
+	return pod
+}
+
+// noteRequest records what smiPod asks for, if that is not all of the node's GPUs.
+func noteRequest(g *snapshot.SMIGroup, n node) {
+	resource := n.offered()[0]
+	switch {
+	case n.shared():
+		g.OneShare = true
+	case isSlice(resource):
+		g.AskedSlices = int(n.Allocatable[resource])
+	case n.mixedMIG():
+		g.AskedGPUs = int(n.Allocatable[resource])
+	}
 }
 
 func (t *trial) readSMI(ctx context.Context, n node, pod *corev1.Pod) snapshot.SMIGroup {
@@ -71,6 +96,7 @@ func (t *trial) readSMI(ctx context.Context, n node, pod *corev1.Pod) snapshot.S
 	g.Count, g.Nodes = 1, []string{n.Name}
 	g.LabelProduct, g.LabelDriver = n.label(snapshot.LabelProduct), n.label(snapshot.LabelDriver)
 	g.LabelCount, _ = strconv.Atoi(n.label(snapshot.LabelGPUCount))
+	noteRequest(&g, n)
 	return g
 }
 

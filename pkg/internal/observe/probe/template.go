@@ -22,6 +22,7 @@ const (
 	// AllReduceCheck is the name of the plain NCCL check, and starts the names of the others.
 	AllReduceCheck = "nccl-all-reduce-bw"
 	templateDir    = "probes/nccl/"
+	customName     = "custom"
 )
 
 // securityLevels are the Pod Security levels, the strictest first.
@@ -42,11 +43,13 @@ type Template struct {
 	name, digest string
 	script       []byte
 	minNodes     int
+	// custom is set unless both the pod and the script are those that come with aicr.
+	custom bool
 }
 
 // LoadTemplate reads the job of an NCCL check: the user's file if one is named, or else the recipe's choice.
 func LoadTemplate(catalog fs.FS, r *recipe.Recipe, check, file string) (*Template, error) {
-	t := &Template{name: "custom"}
+	t := &Template{name: customName}
 	var data []byte
 	var err error
 	if file != "" {
@@ -68,9 +71,20 @@ func LoadTemplate(catalog fs.FS, r *recipe.Recipe, check, file string) (*Templat
 	if err == nil {
 		t.minNodes, err = count(r, check, check+".min-nodes", 2)
 	}
-	t.script = []byte(strings.ReplaceAll(strings.TrimPrefix(string(t.script), "\ufeff"), "\r", ""))
+	t.script = []byte(plainText(t.script))
+	t.custom = t.name == customName || !isEmbedded(file, data) || !isEmbedded(templateDir+"launch.sh", t.script)
 	t.digest = fmt.Sprintf("sha256:%x", sha256.Sum256(slices.Concat(data, t.script)))
 	return t, err
+}
+
+// plainText undoes what an editor or a checkout on Windows does to a file.
+func plainText(data []byte) string {
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r", "")
+}
+
+func isEmbedded(name string, data []byte) bool {
+	own, err := fs.ReadFile(recipes.FS(), name)
+	return err == nil && plainText(own) == plainText(data)
 }
 
 // readCatalog falls back on the embedded catalog, since one of NVIDIA/aicr has no templates.
