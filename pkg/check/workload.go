@@ -17,7 +17,7 @@ func (f *findings) ready(c recipe.Component, w snapshot.Workload) {
 		return
 	}
 	lead := fmt.Sprintf("%s: %s", c.Name, w)
-	counts := fmt.Sprintf("%d of %s ready", w.Ready, plural(w.Desired, "pod"))
+	counts := fmt.Sprintf("%d of %s ready", min(w.Ready, w.Desired), plural(w.Desired, "pod"))
 	short := w.Desired - w.Ready
 	unexplained := short - f.excusedByNodes(w)
 	rolling := w.Rolling || w.Outdated > 0

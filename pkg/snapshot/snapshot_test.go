@@ -92,6 +92,21 @@ func TestDetection(t *testing.T) {
 	assert.Empty(t, ofNodes(a100(0), other).Fingerprint().Accelerator, "mixed GPUs")
 }
 
+func TestAnotherMakersGPUMakesNoGPUNode(t *testing.T) {
+	const karpenter = "karpenter.k8s.aws/instance-gpu-"
+	for _, tt := range []struct {
+		labels   map[string]string
+		gpuNodes int
+	}{
+		{map[string]string{karpenter + "name": "radeon-pro-v520", karpenter + "manufacturer": "amd"}, 0},
+		{map[string]string{karpenter + "name": "gaudi-hl-205"}, 0},
+		{map[string]string{karpenter + "name": "h100", karpenter + "manufacturer": "nvidia"}, 1},
+		{map[string]string{karpenter + "name": "h100"}, 1},
+	} {
+		assert.Equal(t, tt.gpuNodes, ofNodes(listedNode("n", "", "", tt.labels)).Fingerprint().GPUNodes, tt.labels)
+	}
+}
+
 func TestAcceleratorMatchesWholeWords(t *testing.T) {
 	for product, want := range map[string]string{
 		"A100-SXM4-40GB-MIG-1g.5gb": "a100", "NVIDIA-H100-80GB-HBM3-SHARED": "h100", "NVIDIA-H200-MIG-7g.141gb": "h200",

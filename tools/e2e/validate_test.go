@@ -127,7 +127,7 @@ func TestARolloutThatCannotPullFailsWithItsCause(t *testing.T) {
 	kubectl(t, c, "-n", "kai-scheduler", "set", "image", "deployment/binder", "*=registry.example/unpullable:1")
 	kubectl(t, c, "-n", "kai-scheduler", "wait", "deployment/binder", "--for=jsonpath={.status.updatedReplicas}=1", "--for=jsonpath={.status.replicas}=2")
 	require.EventuallyWithT(t, func(collect *assert.CollectT) {
-		assert.Contains(collect, term.aicr(readOnly()...).stdout, "binder has not finished its rollout, with 1 old pod to replace (ImagePullBackOff)")
+		assert.Contains(collect, term.aicr(readOnly()...).stdout, "binder cannot finish its rollout, with 1 old pod to replace (ImagePullBackOff on ")
 	}, 30*time.Second, 200*time.Millisecond)
 }
 

@@ -47,3 +47,16 @@ func TestPageKeepsTextAsText(t *testing.T) {
 	assert.NotContains(t, string(page), "<script")
 	assert.Contains(t, string(page), `<span class="badge bad">failed</span>`)
 }
+
+func TestFindingsComeLastWorstFirstAndOnce(t *testing.T) {
+	const crash = "exporter crashes on gpu-2"
+	text := report.Text(check.Report{Verdict: check.VerdictFailed, Checks: []check.Result{
+		{Name: "a", Status: check.Passed, Warnings: []string{"gpu-3 is cordoned"}},
+		{Name: "b", Status: check.Error, Reason: "pods were forbidden"},
+		{Name: "c", Status: check.Failed, Reason: crash, Next: "Mend it."},
+		{Name: "d", Status: check.Failed, Reason: "two faults", Findings: []string{crash, "binder is missing"}},
+	}}, nil, false)
+	_, findings, _ := strings.Cut(text, "FINDINGS")
+	assert.Equal(t, 1, strings.Count(text, crash))
+	assert.Regexp(t, `(?s)gpu-2.*next: Mend it.*binder is missing.*forbidden.*cordoned\n\nVerdict`, findings)
+}
