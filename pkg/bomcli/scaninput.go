@@ -59,7 +59,7 @@ func (in *scanInput) open(ctx context.Context) (*bom.BOM, *evidence.Bundle, erro
 	if err != nil {
 		return nil, nil, err
 	}
-	r, err := recipe.Parse("the bundle's recipe.yaml", bundle.File("recipe.yaml"))
+	r, err := recipe.ParsePublished("the bundle's recipe.yaml", bundle.File("recipe.yaml"))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -53,8 +53,6 @@ func TestEveryDocumentedFactIsKnown(t *testing.T) {
 		}
 	}
 	for _, fact := range facts() {
-		if fact.form != formNodes {
-			assert.Contains(t, documented, fact.name)
-		}
+		assert.Contains(t, documented, fact.name)
 	}
 }
