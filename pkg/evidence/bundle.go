@@ -108,7 +108,7 @@ func (b *Bundle) Signers() []NamedSigner {
 func (b *Bundle) Pointer() *Pointer {
 	p := b.predicate
 	entry := Attestation{
-		AttestedAt:   p.AttestedAt,
+		AttestedAt: p.AttestedAt, CapturedAt: p.Snapshot.CapturedAt,
 		Bundle:       Location{Digest: b.Digest(), PredicateType: b.predicateType},
 		RecipeDigest: p.Recipe.Digest, SnapshotDigest: p.Snapshot.Digest, Verdict: string(p.Verdict),
 	}

@@ -43,5 +43,6 @@ func TestFrozenSamplesOpenWhole(t *testing.T) {
 	again := published(t, must(Open(t.Context(), frozen, Registry{})), repository)
 	at := &pointer.Attestations[0].Bundle
 	at.OCI = strings.Replace(at.OCI, "registry.example/team/evidence", repository, 1)
+	pointer.Attestations[0].CapturedAt = captured // the first release did not write it
 	assert.Equal(t, pointer, again)
 }

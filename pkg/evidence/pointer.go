@@ -33,7 +33,9 @@ type Pointer struct {
 
 // Attestation is one signer's word on one bundle.
 type Attestation struct {
-	AttestedAt     time.Time `yaml:"attestedAt"`
+	AttestedAt time.Time `yaml:"attestedAt"`
+	// CapturedAt is when the snapshot was taken, which SOURCE_DATE_EPOCH does not move.
+	CapturedAt     time.Time `yaml:"capturedAt,omitempty"`
 	Bundle         Location  `yaml:"bundle"`
 	RecipeDigest   string    `yaml:"recipeDigest,omitempty"`
 	SnapshotDigest string    `yaml:"snapshotDigest,omitempty"`
@@ -77,8 +79,10 @@ func ParsePointer(file string, data []byte) (*Pointer, error) {
 	if list := yamldoc.Get(root, "attestations"); list != nil {
 		for _, entry := range list.Content {
 			// Python writes a time with a space and a zone: YAML allows that, our library does not.
-			if at := yamldoc.Get(entry, "attestedAt"); at != nil && at.Tag == "!!str" {
-				at.Value = strings.Replace(at.Value, " ", "T", 1)
+			for _, key := range []string{"attestedAt", "capturedAt"} {
+				if at := yamldoc.Get(entry, key); at != nil && at.Tag == "!!str" {
+					at.Value = strings.Replace(at.Value, " ", "T", 1)
+				}
 			}
 		}
 	}

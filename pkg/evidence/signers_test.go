@@ -156,7 +156,8 @@ func TestWhichAttestationDecides(t *testing.T) {
 		"nor does the pointer's date": {[]Attestation{liar, failure}, failure, Failed},
 		"nor a date in the future":    {[]Attestation{postdatedPass, failure}, failure, Failed},
 		"a newer one is unavailable":  {[]Attestation{oldPass, lost}, lost, Unavailable},
-		"an older one is unavailable": {[]Attestation{lost, newPass}, newPass, Passed},
+		"an older one is unavailable": {[]Attestation{newPass, lost}, newPass, Passed},
+		"unless it is listed first":   {[]Attestation{lost, newPass}, lost, Unavailable},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, err := trusting(key).VerifyPointer(t.Context(), &Pointer{SchemaVersion: "1.0.0", Recipe: "a100-oke-ubuntu-example", Attestations: tt.entries})

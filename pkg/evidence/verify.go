@@ -93,46 +93,50 @@ func (v Verifier) verify(ctx context.Context, targets []target) (*Result, error)
 	defer run.client.Close()
 	var g errgroup.Group
 	g.SetLimit(4)
-	results := make([]*Result, len(targets))
+	candidates := make([]candidate, len(targets))
 	for i, t := range targets {
-		g.Go(func() (err error) {
-			results[i], err = run.one(ctx, t)
-			return err
-		})
+		candidates[i] = candidate{target: t, place: i}
+		g.Go(func() error { return run.one(ctx, &candidates[i]) })
 	}
 	if err := g.Wait(); err != nil {
 		return nil, err
 	}
-	return run.decide(targets, results), nil
+	return run.decide(candidates), nil
 }
 
 // one verifies one bundle. It goes on past an untrusted signer, so that a
 // maintainer sees what trusting them would bring.
-func (v *verification) one(ctx context.Context, t target) (*Result, error) {
+func (v *verification) one(ctx context.Context, c *candidate) error {
+	t := c.target
 	r := &Result{Outcome: Passed, Location: t.path, Digest: t.ref.Digest}
+	c.result = r
 	if t.ref.Repository != "" {
 		r.Location = oci.Reference{Repository: t.ref.Repository, Tag: t.ref.Tag}.String()
 		if !v.allows(t.ref.Repository) {
 			r.fail("fetch", Disallowed, "%s is not among the policy's registries, so it was not contacted", t.ref.Repository)
-			return r, nil
+			return nil
 		}
 		if t.ref.Digest == "" {
 			r.warnf("a tag can be moved to other evidence; a digest or a pointer cannot")
 		}
 	}
 	if v.checkRevoked(r, t.ref.Digest); r.Outcome == Revoked {
-		return r, nil
+		return nil
 	}
 	b, err := t.open(ctx, v.client)
+	// A pointer that contradicts its bundle gives both a bundle and an error.
+	if b != nil && (err == nil || b.Digest() == t.ref.Digest) {
+		c.claim = &b.predicate
+	}
 	switch {
 	case errors.Is(err, ErrInvalid):
 		r.failOn("files", err)
-		return r, nil
+		return nil
 	case errors.Is(err, ErrUnavailable):
 		r.failOn("fetch", err)
-		return r, nil
+		return nil
 	case err != nil:
-		return nil, err
+		return err
 	}
 	r.Digest = b.Digest()
 	r.pass("files", "all %d match the manifest, and there is no other", len(b.predicate.Files))
@@ -140,15 +144,15 @@ func (v *verification) one(ctx context.Context, t target) (*Result, error) {
 	v.checkSigners(r, t, b)
 	v.checkRevoked(r, b.digests()...)
 	if r.Outcome == Tampered {
-		return r, nil
+		return nil
 	}
 	contents, err := b.Contents()
 	if err != nil {
 		r.failOn("replay", err)
-		return r, nil
+		return nil
 	}
 	r.Predicate, r.Recipe, r.Contents = &b.predicate, contents.Recipe, contents
-	return r, v.judge(r, b)
+	return v.judge(r, b)
 }
 
 // digests are all that a policy may revoke this bundle by. Those of its
@@ -170,62 +174,4 @@ func (v *verification) checkRevoked(r *Result, digests ...string) {
 	if i := slices.IndexFunc(digests, v.revokes); i >= 0 {
 		r.fail("revocation", Revoked, "the policy revokes sha256:%s", oci.Hex(digests[i]))
 	}
-}
-
-// decide picks the result that speaks for a pointer. Dates come from signed
-// content; the pointer's order only breaks ties.
-func (v *verification) decide(targets []target, results []*Result) *Result {
-	best := slices.MinFunc(results, func(a, b *Result) int {
-		return cmp.Or(
-			first(a.Outcome.Trusted(), b.Outcome.Trusted()),
-			first(a.Outcome != Unavailable, b.Outcome != Unavailable),
-			first(v.speaksForCurrent(a), v.speaksForCurrent(b)),
-			v.newer(a, b))
-	})
-	for i, other := range results {
-		switch {
-		case other == best || other.Outcome.Trusted():
-		case (other.Outcome == Unavailable || other.Cause != "") && best.Outcome == Passed && v.mayOverrule(targets[i], best):
-			// Or a registry that withholds or garbles a newer failure would turn it into an older pass.
-			other.warnf("an older attestation, %s, passes", short(best.Digest))
-			return other
-		default:
-			best.warnf("another attestation, %s, is %s: %s", short(other.Digest), other.Outcome, other.Reason)
-		}
-	}
-	return best
-}
-
-// speaksForCurrent goes by the digest for evidence that is no pass: a failure
-// does not go away because it was judged by another image lock.
-func (v *verification) speaksForCurrent(r *Result) bool {
-	return r.Freshness == DigestMatches || r.Freshness == DigestStale && r.Outcome != Stale && r.Predicate.Recipe.Digest == v.digest
-}
-
-func first(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}
-
-func (v *verification) newer(a, b *Result) int {
-	if !a.Outcome.Trusted() || !b.Outcome.Trusted() {
-		return 0
-	}
-	// A date in the future would outrank every honest run until then.
-	limit := v.now.Add(clockSkew)
-	return cmp.Or(first(a.Date.Before(limit), b.Date.Before(limit)),
-		b.Date.Compare(a.Date), b.Predicate.AttestedAt.Compare(a.Predicate.AttestedAt))
-}
-
-// mayOverrule reports whether, by the pointer's word, t could be the one that decides.
-func (v *verification) mayOverrule(t target, best *Result) bool {
-	return slices.ContainsFunc(t.entries, func(a Attestation) bool {
-		current := v.current == nil || a.RecipeDigest == "" || oci.Hex(a.RecipeDigest) == v.digest
-		return current && (a.AttestedAt.IsZero() || !a.AttestedAt.Before(best.Date.Truncate(time.Second)))
-	})
 }

@@ -1,0 +1,103 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// A candidate is one of a pointer's bundles, with what came of verifying it.
+type candidate struct {
+	target
+	place  int // in the pointer
+	result *Result
+	// claim is that of the bundle with the pointer's digest, whatever became of
+	// its signatures and its replay. It is nil if that bundle could not be read.
+	claim *Predicate
+}
+
+// decide picks the result that speaks for a pointer. Dates come from signed
+// content; the pointer's order only breaks ties.
+func (v *verification) decide(candidates []candidate) *Result {
+	best := slices.MinFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(
+			first(a.result.Outcome.Trusted(), b.result.Outcome.Trusted()),
+			first(a.result.Outcome != Unavailable, b.result.Outcome != Unavailable),
+			first(v.speaksForCurrent(a.result), v.speaksForCurrent(b.result)),
+			v.newer(a.result, b.result))
+	})
+	for _, c := range candidates {
+		other := c.result
+		switch {
+		case other == best.result || other.Outcome.Trusted():
+		case best.result.Outcome == Passed && c.isInDoubt() && v.mayOverrule(c, best):
+			// Or spoiling a newer failure, in the registry or in the pointer, would turn it into an older pass.
+			other.warnf("another attestation, %s, passes, but this one may be newer", short(best.result.Digest))
+			return other
+		default:
+			best.result.warnf("another attestation, %s, is %s: %s", short(other.Digest), other.Outcome, other.Reason)
+		}
+	}
+	return best.result
+}
+
+// isInDoubt reports whether it may be a trusted signer's word that did not arrive as it was given.
+func (c candidate) isInDoubt() bool {
+	if c.result.Outcome == Unsigned {
+		return slices.ContainsFunc(c.entries, func(a Attestation) bool { return a.Signer != nil })
+	}
+	return c.result.Outcome == Unavailable || c.result.Outcome == Tampered
+}
+
+// mayOverrule reports whether c, had it been sound, could have decided in place of best.
+func (v *verification) mayOverrule(c, best candidate) bool {
+	switch {
+	case c.claim != nil && v.current != nil && c.claim.Recipe.Digest != v.digest:
+		return false
+	case v.isPostdated(best.result):
+		return true
+	case c.claim != nil:
+		return cmp.Or(c.claim.Snapshot.CapturedAt.Compare(best.result.Date), c.claim.AttestedAt.Compare(best.claim.AttestedAt)) >= 0
+	}
+	return !c.isListedAsOlder(best)
+}
+
+// isListedAsOlder goes by the pointer's word, which nobody signed. So it wants
+// all of that to agree: the order, and each date of each entry.
+func (c candidate) isListedAsOlder(than candidate) bool {
+	date := than.result.Date
+	return c.place > than.place && !slices.ContainsFunc(c.entries, func(a Attestation) bool {
+		if a.CapturedAt.IsZero() { // the first release did not write it
+			return a.AttestedAt.IsZero() || !a.AttestedAt.Before(date.Truncate(time.Second))
+		}
+		return a.CapturedAt.After(date) || a.AttestedAt.IsZero() || a.AttestedAt.After(than.claim.AttestedAt)
+	})
+}
+
+// isPostdated marks a date in the future, which would outrank every honest run until then.
+func (v *verification) isPostdated(r *Result) bool { return !r.Date.Before(v.now.Add(clockSkew)) }
+
+// speaksForCurrent goes by the digest for evidence that is no pass: a failure
+// does not go away because it was judged by another image lock.
+func (v *verification) speaksForCurrent(r *Result) bool {
+	return r.Freshness == DigestMatches || r.Freshness == DigestStale && r.Outcome != Stale && r.Predicate.Recipe.Digest == v.digest
+}
+
+func (v *verification) newer(a, b *Result) int {
+	if !a.Outcome.Trusted() || !b.Outcome.Trusted() {
+		return 0
+	}
+	return cmp.Or(first(!v.isPostdated(a), !v.isPostdated(b)),
+		b.Date.Compare(a.Date), b.Predicate.AttestedAt.Compare(a.Predicate.AttestedAt))
+}
+
+// first orders what is true before what is not.
+func first(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}

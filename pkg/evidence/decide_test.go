@@ -1,0 +1,97 @@
+package evidence
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+)
+
+var longAgo = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func pointerOf(entries ...Attestation) *Pointer {
+	return &Pointer{SchemaVersion: pointerVersion, Recipe: "a100-oke-ubuntu-example", Attestations: entries}
+}
+
+func entryOf(t *testing.T, b *Bundle, key testKey, repository string) Attestation {
+	t.Helper()
+	return published(t, signed(t, b, key), repository).Attestations[0]
+}
+
+// inEitherOrder wants other to decide, wherever the pointer lists it.
+func inEitherOrder(t *testing.T, v Verifier, want Outcome, other, pass Attestation) {
+	t.Helper()
+	for _, p := range []*Pointer{pointerOf(other, pass), pointerOf(pass, other)} {
+		r := expect(t, want, "", must(v.VerifyPointer(t.Context(), p)))
+		assert.Equal(t, other.Bundle.Digest, r.Digest)
+	}
+}
+
+func TestEditingANewerFailuresEntryBringsBackNoOlderPass(t *testing.T) {
+	key, repository := newKey(), serve(t, true, nil)
+	pass := entryOf(t, build(), key, repository)
+	failure := entryOf(t, build(broken, later(time.Hour)), key, repository)
+	unsignedCopy := published(t, build(broken, later(time.Hour)), repository+"-copy").Attestations[0].Bundle
+	for name, tt := range map[string]struct {
+		edit func(*Attestation)
+		want Outcome
+	}{
+		"verdict":                      {func(a *Attestation) { a.Verdict = "passed" }, Tampered},
+		"recipeDigest":                 {func(a *Attestation) { a.RecipeDigest = "00" }, Tampered},
+		"snapshotDigest":               {func(a *Attestation) { a.SnapshotDigest = oci.Digest(nil) }, Tampered},
+		"signer":                       {func(a *Attestation) { a.Signer = &NamedSigner{Identity: oci.Digest(nil), Issuer: "key"} }, Tampered},
+		"signature":                    {func(a *Attestation) { a.Signature = pass.Signature }, Failed},
+		"attestedAt":                   {func(a *Attestation) { a.AttestedAt = longAgo }, Failed},
+		"capturedAt":                   {func(a *Attestation) { a.CapturedAt = longAgo }, Failed},
+		"a copy without its signature": {func(a *Attestation) { a.Bundle, a.Signature = unsignedCopy, "" }, Unsigned},
+		"all that the first release wrote": {func(a *Attestation) {
+			a.CapturedAt, a.AttestedAt, a.RecipeDigest = time.Time{}, longAgo, "00"
+		}, Tampered},
+	} {
+		t.Run(name, func(t *testing.T) {
+			edited := failure
+			tt.edit(&edited)
+			inEitherOrder(t, trusting(key), tt.want, edited, pass)
+		})
+	}
+}
+
+func TestANewerBundleThatReplayRefusesBringsBackNoOlderPass(t *testing.T) {
+	key, repository := newKey(), serve(t, true, nil)
+	spoilt := func(edits ...func(*Run)) Attestation {
+		b := forge(build(edits...), func(f oci.Files, _ *Predicate) { f[bomFile] = []byte("{}") })
+		return entryOf(t, b, key, repository)
+	}
+	pass := entryOf(t, build(later(time.Hour)), key, repository)
+	inEitherOrder(t, trusting(key), Tampered, spoilt(broken, later(2*time.Hour)), pass)
+
+	otherRecipe := func(run *Run) { run.Recipe.Constraints[0].Value = ">= 1.29" }
+	for _, harmless := range []Attestation{spoilt(broken), spoilt(otherRecipe, later(2*time.Hour))} {
+		r := expect(t, Passed, "", must(trusting(key).VerifyPointer(t.Context(), pointerOf(harmless, pass))))
+		assert.Contains(t, r.Warnings[0], "is tampered")
+	}
+}
+
+func TestAWithheldFailureBringsBackNoOlderPass(t *testing.T) {
+	key, repository := newKey(), serve(t, true, nil)
+	withheld := func(edits ...func(*Run)) Attestation {
+		a := entryOf(t, build(slices.Concat([]func(*Run){broken, later(time.Hour)}, edits)...), key, repository)
+		a.Bundle.OCI = repository + "-gone"
+		return a
+	}
+	v, pass := trusting(key), entryOf(t, build(), key, repository)
+	backdated, otherDigest := withheld(), withheld()
+	backdated.AttestedAt, otherDigest.RecipeDigest = longAgo, "00"
+	earlierEpoch := withheld(func(run *Run) { run.Time = longAgo })
+	for _, failure := range []Attestation{backdated, otherDigest, earlierEpoch} {
+		inEitherOrder(t, v, Unavailable, failure, pass)
+	}
+
+	// An entry of the first release has only its place to show that it is newer.
+	earlierEpoch.CapturedAt = time.Time{}
+	expect(t, Unavailable, "", must(v.VerifyPointer(t.Context(), pointerOf(earlierEpoch, pass))))
+	expect(t, Passed, "", must(v.VerifyPointer(t.Context(), pointerOf(pass, earlierEpoch))))
+}
