@@ -106,14 +106,21 @@ func fetchBundle(ctx context.Context, source oci.Source, digest string) (*Bundle
 	if ours && m.ArtifactType != artifactType && !b.byNVIDIA() {
 		b.noteLaterType(predicateTypePrefix + format)
 	}
-	switch {
-	case b.byNVIDIA() || len(b.unknown) > 0:
-		b.artifact = &oci.Artifact{Manifest: m, Layer: layer}
-	case b.Digest() != digest:
-		// Any other packing could hide data, or unpack differently elsewhere.
-		return nil, invalidf("the artifact is not packed as aicr packs these files")
+	if !b.byNVIDIA() && len(b.unknown) == 0 && b.Digest() != digest {
+		if !b.hasLaterContents() {
+			// Any other packing could hide data, or unpack differently elsewhere.
+			return nil, invalidf("the artifact is not packed as aicr packs these files: push their folder with \"aicr evidence publish\"")
+		}
+		b.unknown = append(b.unknown, "how it is packed")
 	}
+	b.artifact = &oci.Artifact{Manifest: m, Layer: layer}
 	return b, nil
+}
+
+// hasLaterContents reports whether replay finds what only a later release could have written.
+func (b *Bundle) hasLaterContents() bool {
+	c, err := b.Contents()
+	return err == nil && len(c.Unknown)+len(c.Unreplayed)+len(c.unknownParts) > 0
 }
 
 // referrer is the Sigstore bundle in one manifest. data is nil if that

@@ -48,6 +48,9 @@ func (b *Bundle) readKnownManifest() error {
 		return invalidf("%s lacks a field of its schema, or has one that should be left out", manifestFile)
 	}
 
+	if r := p.Revisions; min(r.Checks, r.Fingerprint, r.BOM, r.CTRF) < 0 {
+		return invalidf("%s has a negative number under \"revisions\", and revisions start at 1", manifestFile)
+	}
 	for _, part := range p.Revisions.ofJudging() {
 		if !part.known() {
 			b.unknown, b.opaque = append(b.unknown, "the revision "+part.String()), true

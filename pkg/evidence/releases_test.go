@@ -107,6 +107,37 @@ func TestALaterReleasesBundleIsNotReplayed(t *testing.T) {
 	}
 }
 
+func TestAnUnknownWordIsNotReplayed(t *testing.T) {
+	key := newKey()
+	for unknown, edit := range map[string]func(oci.Files, *Predicate){
+		`the status "flaky"`:     func(_ oci.Files, p *Predicate) { claimOf(p, "platform-health").Status = "flaky" },
+		`the verdict "degraded"`: func(_ oci.Files, p *Predicate) { p.Verdict = "degraded" },
+	} {
+		v := trusting(key)
+		v.Policy.AcceptRevisions = []string{claimOf(&build().predicate, "platform-health").id()}
+		expect(t, NotReplayed, unknown, must(v.Verify(t.Context(), written(t, signed(t, forge(build(), edit), key)))))
+	}
+}
+
+func TestALaterReleaseMayPackOtherwise(t *testing.T) {
+	key, repository := newKey(), serve(t, true, nil)
+	releases := laterReleases()
+	delete(releases, "a statement's type") // it comes with an artifact type of its own
+	releases["a check's revision"] = newer{edit: func(_ oci.Files, p *Predicate) { claimOf(p, "platform-health").Revision = 99 }}
+	releases["a BOM's revision"] = newer{edit: func(_ oci.Files, p *Predicate) { p.Revisions.BOM = 99 }}
+	for name, tt := range releases {
+		t.Run(name, func(t *testing.T) {
+			b := tt.from(t, build(), key)
+			b.artifact = must(oci.NewArtifact(oci.Spec{Type: artifactType, LayerType: layerType, LayerTitle: "other.tar"}, b.artifact.Layer))
+			b.signatures = nil
+			b.add(b.parseSignature(must(key.Sign(t.Context(), must(jsondoc.Indented(b.statement()))))))
+			v := trusting(key)
+			v.Policy.AcceptRevisions = []string{"platform-health@99", "bom@99"}
+			expect(t, NotReplayed, "made by a newer aicr", must(v.VerifyPointer(t.Context(), published(t, b, repository))))
+		})
+	}
+}
+
 func TestALaterReleasesFailureOverrulesAnOlderPass(t *testing.T) {
 	key, repository := newKey(), serve(t, false, nil)
 	for name, tt := range laterReleases() {
@@ -147,10 +178,9 @@ func TestALaterReleasesBundleIsNotSigned(t *testing.T) {
 
 func TestClaimsAreMatchedByName(t *testing.T) {
 	key := newKey()
-	b := forge(build(), func(_ oci.Files, p *Predicate) {
-		p.Checks = append(slices.Clone(p.Checks[len(p.Checks)-1:]), p.Checks[:len(p.Checks)-1]...)
-	})
-	expect(t, Passed, "", must(trusting(key).Verify(t.Context(), written(t, signed(t, b, key)))))
+	b := forge(build(), func(_ oci.Files, p *Predicate) { slices.Reverse(p.Checks) })
+	r := expect(t, Passed, "", must(trusting(key).Verify(t.Context(), written(t, signed(t, b, key)))))
+	assert.Empty(t, r.Warnings)
 }
 
 func TestAnUnknownRevisionIsNoPass(t *testing.T) {

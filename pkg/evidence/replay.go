@@ -140,8 +140,13 @@ func (c *Contents) compareChecks(p Predicate) error {
 	for _, claim := range p.Checks {
 		var own check.Result
 		switch left, declared := unclaimed[claim.Name]; {
+		case claim.Revision < 1:
+			return invalidf("%s gives %s the revision %d, and revisions start at 1", manifestFile, claim.Name, claim.Revision)
 		case len(left) > 0:
-			own, unclaimed[claim.Name] = left[0], left[1:]
+			// Two constraints may have one name.
+			i := max(0, slices.IndexFunc(left, func(r check.Result) bool { return r.Phase == claim.Phase && r.Status == claim.Status }))
+			own = left[i]
+			unclaimed[claim.Name] = slices.Delete(left, i, i+1)
 		case declared || check.Has(claim.Name, claim.Revision):
 			return invalidf("%q in %s has %s once more than the recipe does", "checks", manifestFile, claim.Name)
 		}
@@ -163,7 +168,8 @@ func (c *Contents) compareChecks(p Predicate) error {
 // compareCheck returns own if it is of the claim's revision, and else the claim,
 // marked as not replayed. own has no revision if this release lacks the check.
 func (c *Contents) compareCheck(claim CheckClaim, own check.Result, method Method) (check.Result, error) {
-	if own.Revision != 0 && own.Revision == claim.Revision {
+	laterStatus := isLaterWord(claim.Status, check.Passed, check.Failed, check.Error, check.NotApplicable, check.NotRun)
+	if own.Revision == claim.Revision && !laterStatus {
 		if claim.Status != own.Status {
 			return own, invalidf("the bundle claims that %s is %s, but on replay it is %s: %s", own.Name, claim.Status, own.Status, own.Reason)
 		}
@@ -171,7 +177,7 @@ func (c *Contents) compareCheck(claim CheckClaim, own check.Result, method Metho
 	}
 
 	c.Unreplayed = append(c.Unreplayed, claim)
-	if !slices.Contains([]check.Status{check.Passed, check.Failed, check.Error, check.NotApplicable, check.NotRun}, claim.Status) {
+	if laterStatus || claim.Status == "" {
 		c.Unknown = append(c.Unknown, fmt.Sprintf("the status %q of %s", claim.Status, claim.Name))
 	}
 	result := claim.result("as claimed: this aicr does not have that revision of the check")
@@ -186,6 +192,11 @@ func (c *Contents) compareCheck(claim CheckClaim, own check.Result, method Metho
 	return result, nil
 }
 
+// isLaterWord reports whether only a later release could have written word.
+func isLaterWord[Word ~string](word Word, known ...Word) bool {
+	return word != "" && !slices.ContainsFunc(known, func(k Word) bool { return strings.EqualFold(string(k), string(word)) })
+}
+
 func (c *Contents) comparePredicate(b *Bundle, stated snapshot.Fingerprint) error {
 	claimed := b.predicate
 	want := claimed.derive(c.Recipe, c.Snapshot, c.Report, b.files)
@@ -194,7 +205,11 @@ func (c *Contents) comparePredicate(b *Bundle, stated snapshot.Fingerprint) erro
 		want.Fingerprint = claimed.Fingerprint
 		c.skipped = append(c.skipped, "the fingerprint")
 	}
-	if len(c.Unreplayed) > 0 && want.Verdict != claimed.Verdict {
+	if sameItems(want.Method.ImportedResults, claimed.Method.ImportedResults) {
+		want.Method.ImportedResults = claimed.Method.ImportedResults
+	}
+	laterVerdict := isLaterWord(claimed.Verdict, check.VerdictPassed, check.VerdictFailed, check.VerdictIncomplete)
+	if laterVerdict || len(c.Unreplayed) > 0 && want.Verdict != claimed.Verdict {
 		c.Unknown = append(c.Unknown, fmt.Sprintf("how its checks make the verdict %q", claimed.Verdict))
 		want.Verdict = claimed.Verdict
 	}
@@ -205,6 +220,10 @@ func (c *Contents) comparePredicate(b *Bundle, stated snapshot.Fingerprint) erro
 		return invalidf("%q in %s is not what the recipe and the snapshot give", key, manifestFile)
 	}
 	return nil
+}
+
+func sameItems(a, b []string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
 // firstDifference returns the first key under which two predicates are written otherwise, or "".

@@ -2,8 +2,10 @@ package evidence
 
 import (
 	"bytes"
+	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/jsondoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
@@ -45,6 +47,7 @@ func (c *Contents) compareCTRF(b *Bundle) error {
 			return invalidf("%s is no part of this bundle, so nothing vouches for what it says", path)
 		case bytes.Equal(got, want[path]):
 		case sameResults(got, want[path]):
+		case sameResults(got, want[path], "message"):
 			c.reworded = true
 		case slices.ContainsFunc(c.Unreplayed, func(claim CheckClaim) bool { return claim.Phase == phase }):
 			c.skipped = append(c.skipped, path) // a check that we lack may be reported otherwise than we would
@@ -55,13 +58,14 @@ func (c *Contents) compareCTRF(b *Bundle) error {
 	return nil
 }
 
-func sameResults(a, b []byte) bool {
-	x, y := withoutWording(a), withoutWording(b)
+// sameResults compares two CTRF reports, with their tests in any order and less those keys.
+func sameResults(a, b []byte, except ...string) bool {
+	x, y := sortedReport(a, except), sortedReport(b, except)
 	return x != nil && reflect.DeepEqual(x, y)
 }
 
-// withoutWording decodes a CTRF report, less its tests' free text. It is nil for what is no report.
-func withoutWording(data []byte) map[string]any {
+// sortedReport keeps every other key, known or not. It is nil for what is no report.
+func sortedReport(data []byte, except []string) map[string]any {
 	tree, err := jsondoc.Tree(data)
 	if err != nil {
 		return nil
@@ -71,7 +75,11 @@ func withoutWording(data []byte) map[string]any {
 	tests, _ := results["tests"].([]any)
 	for _, test := range tests {
 		fields, _ := test.(map[string]any)
-		delete(fields, "message")
+		for _, key := range except {
+			delete(fields, key)
+		}
 	}
+	// A map is printed in the order of its keys.
+	slices.SortFunc(tests, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	return doc
 }

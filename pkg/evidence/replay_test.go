@@ -58,7 +58,8 @@ func TestReplayCatchesATrustedSignersEdits(t *testing.T) {
 		"a failure made a warning": {build(broken), func(_ oci.Files, p *Predicate) {
 			claimOf(p, "platform-health").Severity = "warning"
 		}, `"checks"`},
-		"an unknown status": {build(), func(_ oci.Files, p *Predicate) { claimOf(p, "platform-health").Status = "fine" }, "is fine, but on replay"},
+		"a status under another spelling": {build(), func(_ oci.Files, p *Predicate) { claimOf(p, "platform-health").Status = "Passed" }, "is Passed, but on replay"},
+		"revision 0":                      {build(), func(_ oci.Files, p *Predicate) { claimOf(p, "platform-health").Revision = 0 }, "revisions start at 1"},
 		"a check claimed twice": {build(), func(_ oci.Files, p *Predicate) {
 			again := *claimOf(p, "platform-health")
 			again.Revision = 99
