@@ -49,7 +49,7 @@ func (j *imageJudge) isOwn(image string) bool {
 // workload judges its template and its live pods, which differ after an injection
 // or during a rollout. It reports whether an image shows the pinned version.
 func (j *imageJudge) workload(w snapshot.Workload) (told bool) {
-	main := w.Images[:max(0, len(w.Images)-w.InitImages)]
+	main := w.Images[:max(0, len(w.Images)-max(0, w.InitImages))]
 	if j.locked() && len(main) > 0 && !slices.ContainsFunc(main, j.isOwn) {
 		j.failf("%s: %s runs %s, and none of the component's own images", j.component.Name, w, imageref.Parse(main[0]))
 		return false

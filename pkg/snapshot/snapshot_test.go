@@ -133,6 +133,11 @@ func TestTheFrozenSampleOpensWhole(t *testing.T) {
 	assert.Equal(t, mustParse(t, text), mustParse(t, "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n")))
 }
 
+func TestTheFrozenSampleOfSickNodesOpensWhole(t *testing.T) {
+	text := readText(t, "testdata/frozen/v1-health.yaml")
+	assert.Equal(t, text, mustMarshal(t, mustParse(t, text)))
+}
+
 func TestParseRefuses(t *testing.T) {
 	good := mustMarshal(t, ofNodes(a100(0), a100(1)))
 	for text, want := range map[string]string{

@@ -1,0 +1,52 @@
+bundles:
+    - f4fc548/every-check-passed.tar
+    - f4fc548/workload-gangs-passed.tar
+    - f4fc548/nccl-log.tar
+    - f4fc548/fact-warning.tar
+    - f4fc548/unread-bound.tar
+    - gpu-nodes/nodes-within-bounds.tar
+    - gpu-nodes/rollout.tar
+    - gpu-nodes/wrong-software.tar
+list: 2
+fingerprint: 1
+statuses:
+    GPU.nodes.out-of-service@2: 0926180fe5b2b252
+    GPU.nodes.sick@2: c6ec285f3acfb100
+    K8s.policy.driver.version@2: 2d11ccbb5676cb37
+    K8s.server.version@2: 722f13bfb9546f8c
+    OS.release.ID@2: 1b9ef7fd26ec237d
+    OS.release.VERSION_ID@2: 2e4277de427b0463
+    OS.sysctl./proc/sys/kernel/osrelease@2: c6115e8f24413223
+    accelerator-metrics@1: 9016d0873e30533b
+    ai-service-metrics@1: 2e2d8d85a86889c4
+    check-nvidia-smi@2: 5b6fce724bba35c1
+    cluster-autoscaling@1: 650783363e3480b6
+    component-versions@2: cf5ea44cc4536b7a
+    criteria-match@1: 58462311eca765f9
+    dra-support@2: e2b0268a8f705747
+    expected-resources@2: 3281c54163328499
+    fingerprint: ef0f70da40d9a731
+    gang-scheduling@2: 9e41c436e3d54c12
+    gpu-nodes@1: ddfb6592c96da3a9
+    gpu-operator-health@2: 6373602ebe99a9ac
+    gpu-operator-version@2: 4c7823c1b95fb9f4
+    inference-gateway@2: ca5b3dab969ed46b
+    inference-perf@1: 867618564f4575d0
+    mnnvl-topology@2: 496a81aff151a163
+    nccl-all-reduce-bw-net@2: 3388aa1af9127e02
+    nccl-all-reduce-bw-nvls@2: 069b11f656d6fea4
+    nccl-all-reduce-bw@1: a08a61e931924a97
+    nccl-all-reduce-bw@2: e3cb2c8fb05ba6d1
+    operator-config@1: 55458e255add525b
+    operator-health@2: c9e2a38759d1e89b
+    platform-health@2: 6106da4c2ee562bb
+    pod-autoscaling@1: 760a3db043874266
+    ray-operator@2: b287c71491c72be8
+    robust-controller@2: a0f6c611c2ec2e38
+    secure-accelerator-access@1: a7be5f48c6c2b465
+    topology-placement@2: ebb68959f536298f
+    verdict: 96bb5578a0fd333a
+    workload-1/manifest@2: f53d9579c6af0294
+    workload-1/nodes@1: fcef434824285236
+    workload-1/queue@1: 69ad892099376d63
+fields: [AllReduce.Average, AllReduce.BusBandwidth, AllReduce.Bytes, AllReduce.CutShort, AllReduce.DataType, AllReduce.Digest, AllReduce.GPUsPerNode, AllReduce.Groups, AllReduce.Hosts, AllReduce.Imported, AllReduce.InPlace, AllReduce.InstanceType, AllReduce.Models, AllReduce.Nodes, AllReduce.Operation, AllReduce.Ranks, AllReduce.Template, AllReduce.Transports, AllReduce.Unchecked, AllReduce.UnlikeRuns, AllReduce.Wrong, Attempt.Coverage, Attempt.Custom, Attempt.Detail, Attempt.Images, Attempt.Obstacle, Cliques.Count, Cliques.Nodes, Container.Digest, Container.Image, Coverage.Busy, Coverage.Cordoned, Coverage.Divided, Coverage.NoGPU, Coverage.NotReady, Coverage.Tainted, Coverage.Unlike, Coverage.Unselected, Coverage.Used, DRAClaim.Allocated, DRAClaim.Channel, DRAClaim.Offered, DRAClaim.Visible, Gang.Kind, Gang.Limits, Gang.Line, Gang.Members, Gang.Name, Gang.Notes, Gang.Pods, Gang.RayVersions, Gang.Resources, Gang.Room, Gang.Scheduler, GangPods.Bound, GangPods.Cliques, GangPods.Refused, GangPods.Running, GangPods.Size, GangTrial.Cliques, GangTrial.Fitting, GangTrial.Oversized, GroupRoom.Free, GroupRoom.Group, GroupRoom.Nodes, InferenceLoad.Concurrency, InferenceLoad.Estimated, InferenceLoad.Failed, InferenceLoad.Given, InferenceLoad.Model, InferenceLoad.Requests, InferenceLoad.TTFTP99, InferenceLoad.Tokens, InferenceLoad.TokensPerSecond, Isolation.ByClaim, Isolation.Bystander, Isolation.Holder, Limit.Asks, Limit.Grows, Limit.Kind, Limit.Line, Limit.Max, Limit.Name, Limit.Used, List.Kept, List.Objects, List.State, Metadata.CapturedAt, Metadata.ClusterUID, Metadata.Imported, Metadata.LeftOut, Metadata.LeftOutDown, Metadata.Masked, Metadata.Mirrors, Metadata.NodeSelector, Metadata.Revision, Metadata.Unconfirmed, Mirror.From, Mirror.To, NodeFacts.Cordoned, NodeFacts.GPU, NodeFacts.GPUs, NodeFacts.Kernel, NodeFacts.Kubelet, NodeFacts.NotReady, NodeFacts.OSID, NodeFacts.OSImage, NodeFacts.OSVersion, NodeFacts.Runtime, NodeFacts.Service, NodeFacts.Simulated, NodeGroup.Count, NodeGroup.Labels, NodeGroup.Members, NodeGroup.NodeFacts, NodeGroup.Signs, NodeScaling.Autoscaler, NodeScaling.Declined, NodeScaling.NodeAdded, NodeSigns.ByClaim, NodeSigns.Count, NodeSigns.Expected, NodeSigns.Faults, NodeSigns.Has, NodeSigns.Pauses, NodeSigns.PeersHave, Note.Line, Note.Rule, Note.Term, Note.Value, Object.Fields, Object.Name, Object.Namespace, PodGroup.Containers, PodGroup.Count, PodGroup.NodeTroubled, PodGroup.Nodes, PodGroup.Phase, PodGroup.Problem, PodGroup.Restarting, PodGroup.Unready, PodScaling.MetricHasData, PodScaling.ScaledDown, PodScaling.ScaledUp, PodSet.Barred, PodSet.Count, PodSet.Line, PodSet.Requests, PodSet.Short, PodSet.Slots, Preflight.Files, Preflight.NoCluster, Preflight.RayFloor, Probes.AllReduce, Probes.Attempts, Probes.Controllers, Probes.CustomMetrics, Probes.DRA, Probes.Exporter, Probes.Gangs, Probes.Inference, Probes.Isolation, Probes.NodeScaling, Probes.NvidiaSMI, Probes.Placement, Probes.PodScaling, Probes.Prometheus, Probes.Route, Room.AtMost, Room.Groups, Room.LargestDomain, Room.Level, Room.Placed, Room.Trials, Room.WhenIdle, Route.Accepted, Route.Answered, SMIGroup.AskedGPUs, SMIGroup.AskedSlices, SMIGroup.Count, SMIGroup.Detail, SMIGroup.Driver, SMIGroup.GPUs, SMIGroup.LabelCount, SMIGroup.LabelDriver, SMIGroup.LabelProduct, SMIGroup.MIGSlices, SMIGroup.Models, SMIGroup.Nodes, SMIGroup.Obstacle, SMIGroup.OneShare, Server.Platform, Server.Version, Snapshot.APIs, Snapshot.Lists, Snapshot.LiveNodes, Snapshot.Measurements, Snapshot.Metadata, Snapshot.Namespaces, Snapshot.Nodes, Snapshot.Preflight, Snapshot.Probes, Snapshot.Server, Snapshot.Topology, Snapshot.Workloads, Topology.Cliques, Topology.Levels, Topology.SharedClaims, Transports.MNNVL, Transports.NVLS, Transports.Net, Transports.Socket, Workload.ConfigMaps, Workload.Desired, Workload.Flags, Workload.Images, Workload.InitImages, Workload.Kind, Workload.Labels, Workload.MaxUnavailable, Workload.Missing, Workload.MissingOn, Workload.Name, Workload.Namespace, Workload.Outdated, Workload.Pods, Workload.Ready, Workload.Rolling, Workload.Stalled, Workload.Unobserved, WorkloadFile.Digest, WorkloadFile.Gangs, WorkloadFile.Path]
