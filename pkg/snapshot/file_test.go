@@ -29,7 +29,7 @@ func TestASnapshotCutAtAnyLineIsRefused(t *testing.T) {
 	}
 
 	withoutComments := regexp.MustCompile(`(?m)^#.*\n`).ReplaceAllString(whole, "")
-	for _, saved := range []string{"\ufeff" + strings.ReplaceAll(whole, "\n", "\r\n"), "# mine\n" + whole + "\n# mine", withoutComments} {
+	for _, saved := range []string{"\ufeff" + strings.ReplaceAll(whole, "\n", "\r\n"), strings.ReplaceAll(whole, "\n", "\r"), "# mine\n" + whole + "\n# mine", withoutComments} {
 		assert.Equal(t, whole, mustMarshal(t, mustParse(t, saved)))
 	}
 }

@@ -28,7 +28,7 @@ func MarshalWhole(v any) ([]byte, error) {
 // remedy says how to get the file again.
 func CheckWhole(file string, data []byte, remedy string) error {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // the parser reports bad text
-	if !bytes.Contains(text, []byte(firstLine)) || bytes.Contains(text, []byte("\n"+lastLine)) {
+	if !bytes.Contains(text, []byte(firstLine)) || bytes.Contains(text, []byte("\n"+lastLine)) || bytes.Contains(text, []byte("\r"+lastLine)) {
 		return nil
 	}
 	return Errorf(file, 0, "it was cut short: its last line, %q, is missing; %s, or remove its first line if you shortened it on purpose", lastLine, remedy)
