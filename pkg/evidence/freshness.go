@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
@@ -20,14 +21,19 @@ func (v *verification) checkFreshness(r *Result, b *Bundle) error {
 	}
 
 	changes, err := v.changesSince(r.Contents, claimed)
-	for _, change := range changes {
+	chartChanges := v.compareCharts(r)
+	for _, change := range slices.Concat(changes, chartChanges) {
 		r.Changes = append(r.Changes, change.String())
 	}
 	name := v.current.Metadata.Name
 	r.Freshness = DigestStale
 	switch {
+	case claimed != v.digest && r.Predicate.Recipe.Name != name && r.Predicate.Criteria != v.current.Criteria:
+		r.fail("freshness", Stale, "it is the evidence of another recipe, %s, and says nothing of %s", r.Predicate.Recipe.Name, name)
 	case claimed != v.digest:
 		r.fail("freshness", Stale, "it is for digest %s, and the current %s has %s: validate again", short(claimed), name, short(v.digest))
+	case len(chartChanges) > 0:
+		r.fail("freshness", Stale, "the digest matches, but a local chart of the current %s has other content: validate again", name)
 	case len(changes) > 0:
 		r.fail("freshness", Stale, "the digest matches, but the current %s expects other images or has other health rules: validate again", name)
 	default:
@@ -35,6 +41,30 @@ func (v *verification) checkFreshness(r *Result, b *Bundle) error {
 		r.pass("freshness", "the digest matches the current %s", name)
 	}
 	return err
+}
+
+// compareCharts holds each local chart to what it was. One that the bundle has
+// no digest of keeps its outcome, as other facts do that an earlier release lacked.
+func (v *verification) compareCharts(r *Result) []recipe.Change {
+	if r.Recipe == nil {
+		return nil
+	}
+	var changes []recipe.Change
+	for _, then := range r.Recipe.Components {
+		now := v.current.Component(then.Name)
+		switch {
+		case now == nil:
+		case then.ChartDigest != "":
+			changes = append(changes, recipe.DiffChart(&then, now)...)
+		case now.ChartDigest != "" && v.RequireCurrentChecks:
+			r.fail("freshness", Refused, "the policy has requireCurrentChecks, and it does not record what the chart of %s held: validate again", now.Name)
+		case now.ChartDigest != "":
+			r.warnf("it does not record what the chart of %s held, so that was not compared; the policy's requireCurrentChecks would refuse that", now.Name)
+		case strings.HasPrefix(now.Source, "file://"):
+			r.warnf("the chart of %s is not in the catalog's folder, so its content was not compared", now.Name)
+		}
+	}
+	return changes
 }
 
 // changesSince leads from a bundle's recipe to the current one.

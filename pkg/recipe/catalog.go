@@ -34,6 +34,7 @@ type Catalog struct {
 	built  map[*componentRef]*builtComponent
 
 	encoded sync.Map // of encodedRecipe, by name
+	charts  sync.Map // of functions that give a digest, by folder
 }
 
 // Leaf is an overlay with a concrete service and accelerator, with or without

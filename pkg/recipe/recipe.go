@@ -146,6 +146,8 @@ type Component struct {
 	Images []Image `yaml:"images,omitempty" json:"images,omitempty"`
 	// ImagesFrom says how the lock got them: rendered, declared or unknown.
 	ImagesFrom string `yaml:"imagesFrom,omitempty" json:"imagesFrom,omitempty"`
+	// ChartDigest is that of a chart that lies in the catalog. It is outside the recipe's digest.
+	ChartDigest string `yaml:"chartDigest,omitempty" json:"chartDigest,omitempty"`
 }
 
 // Manifest is the text of a file, which may be a Helm template.

@@ -38,8 +38,19 @@ func readOwn(catalog fs.FS) (*Lock, error) {
 
 // Attach gives each component of r the images that the catalog's lock has for
 // it, else those of the embedded lock. A component that came with its images
-// keeps them.
+// keeps them. Likewise it gives a chart that lies in the catalog its digest.
 func (a *Attacher) Attach(r *recipe.Recipe) error {
+	for i := range r.Components {
+		c := &r.Components[i]
+		if c.ChartDigest != "" {
+			continue
+		}
+		digest, err := a.catalog.ChartDigest(c)
+		if err != nil {
+			return err
+		}
+		c.ChartDigest = digest
+	}
 	if len(a.own.Entries) > 0 {
 		a.own.Attach(r, a.catalog)
 	}
