@@ -10,16 +10,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
+	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 // catalogFlags choose the catalog that a command works on.
 type catalogFlags struct {
 	data, catalog string
-	around        string // the catalog that holds the overlay file last read
+	around        string         // the catalog that holds the overlay file last read
+	cmd           *cobra.Command // whose standard error takes notes
 }
 
 func (f *catalogFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
 	cmd.Flags().StringVar(&f.data, "data", "", "lay the folder `DIR` over the catalog")
 	cmd.Flags().StringVar(&f.catalog, "catalog", "", "use the catalog in `DIR`, not the embedded one")
 	_ = cmd.MarkFlagDirname("data")
@@ -52,7 +55,14 @@ func (f *catalogFlags) open() (*recipe.Catalog, error) {
 // recipe takes an overlay's name, an overlay file or a resolved recipe.
 func (f *catalogFlags) recipe(arg string) (*recipe.Recipe, error) {
 	f.around = catalogdir.Around(arg)
-	return catalogdir.Recipe(f.catalog, f.data, arg)
+	r, err := catalogdir.Recipe(f.catalog, f.data, arg)
+	if f.catalog == "" && f.data == "" && catalogdir.IsName(arg) {
+		note := checkoutNote(arg, r)
+		if note != "" {
+			command.NewStreams(f.cmd).Note(note)
+		}
+	}
+	return r, err
 }
 
 func exists(path string) bool {

@@ -65,8 +65,13 @@ func Recipe(catalog, data, arg string) (*recipe.Recipe, error) {
 	return r, bom.Attach(r, c)
 }
 
+// IsName reports whether arg stands for an overlay's name, and not for a file.
+func IsName(arg string) bool {
+	return !isFile(arg) && !strings.ContainsAny(arg, `/\`) && !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(arg))
+}
+
 func load(c *recipe.Catalog, arg string) (*recipe.Recipe, error) {
-	if !isFile(arg) && !strings.ContainsAny(arg, `/\`) && !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(arg)) {
+	if IsName(arg) {
 		return c.Recipe(arg)
 	}
 	text, err := yamldoc.ReadFile(arg, yamldoc.MaxSize)
