@@ -75,6 +75,35 @@ func Verified(r *evidence.Result) *Claim {
 	return c
 }
 
+// Headline is the one result that the page gives. It is "passed", and green,
+// only for a whole run on a real cluster: a policy may accept less.
+func (c *Claim) Headline() string {
+	if !c.Verified {
+		return "unverified, claims " + string(c.Predicate.Verdict)
+	}
+	limits := c.limits()
+	if c.Outcome == evidence.Passed && len(limits) > 0 {
+		return "accepted with limits: " + strings.Join(limits, ", ")
+	}
+	return string(c.Outcome)
+}
+
+func (c *Claim) limits() []string {
+	var limits []string
+	add := func(applies bool, text string) {
+		if applies {
+			limits = append(limits, text)
+		}
+	}
+	m := c.Predicate.Method
+	add(m.Simulated, "simulated")
+	add(c.Predicate.Verdict != check.VerdictPassed, string(c.Predicate.Verdict))
+	add(!m.Live, "from a file")
+	add(m.Narrowed, "one pool")
+	add(len(m.ImportedResults) > 0, "imported results")
+	return limits
+}
+
 // Fact is a labelled line.
 type Fact struct{ Label, Value string }
 
