@@ -31,8 +31,10 @@ func (a *app) gateCommand() *cobra.Command {
 		Use:   "gate --base REF",
 		Short: "Report the recipes that a change affects, and their evidence",
 		Long: `Resolve every leaf at the merge base and at the head, and verify the evidence of
-each one that is new, or whose digest, images or pointer changed. The policy is
-read at the tip of --base, so a change cannot trust itself.
+each one that is new, or whose digest, images, local charts or pointer changed.
+A removed or edited attestation is a warning. The policy is read at the tip of
+--base, so a change cannot trust itself; the report lists the evidence that a
+change to it would void or admit.
 
 It exits 0 whatever it finds; with --strict, 1 on a warning. It exits 2 if it
 cannot compare the two, as in a shallow clone.`,

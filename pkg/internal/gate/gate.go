@@ -10,6 +10,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
@@ -53,19 +54,22 @@ type Report struct {
 	options Options
 }
 
-// Affected is a leaf that is new, or whose digest, expected images or pointer changed.
+// Affected is a leaf that is new, or whose digest, expected images, local charts or pointer changed.
 type Affected struct {
 	Status
 	File           string `json:"file"`
 	New            bool   `json:"new,omitempty"`
 	PointerChanged bool   `json:"pointerChanged,omitempty"`
+	// Edits are the attestations that the change removes or alters.
+	Edits []Edit `json:"edits,omitempty"`
 	// Changes lead from the merge base to the head.
 	Changes []recipe.Change `json:"changes,omitempty"`
 	// EarlierDrift leads from stale evidence to the merge base, or to a new
 	// leaf: it is not this change's doing.
 	EarlierDrift []recipe.Change `json:"earlierDrift,omitempty"`
 
-	before *recipe.Catalog // what earlier drift is measured to
+	before       *recipe.Catalog // what earlier drift is measured to
+	chartChanges []recipe.Change
 }
 
 // Orphan is a pointer that no leaf has the name of.
@@ -101,7 +105,13 @@ func Run(ctx context.Context, repo *gittree.Repo, o Options) (*Report, error) {
 		r.compareLeaves(base, head)
 	}
 	r.comparePointers(base, head)
-	r.verify(ctx, head, r.readPolicy(trees))
+
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	policies := r.readPolicies(trees)
+	r.verify(ctx, head, policies.tip.policy)
+	r.comparePolicies(ctx, head, policies)
+	slices.SortStableFunc(r.Affected, func(a, b *Affected) int { return a.rank() - b.rank() })
 	r.countWarnings()
 	return r, nil
 }
@@ -122,44 +132,42 @@ func (r *Report) compareLeaves(base, head *side) {
 		r.Errors = append(r.Errors, describe(now.err)...)
 		pointerChanged := !base.pointers[name].same(head.pointers[name])
 		sameDigest := was != nil && was.digest == now.digest
-		var imageChanges []recipe.Change
-		if sameDigest && now.err == nil {
+		resolves := was != nil && was.err == nil && now.err == nil
+		var imageChanges, chartChanges []recipe.Change
+		if resolves {
+			chartChanges, err = base.catalog.DiffCharts(head.catalog, name)
+			r.Errors = append(r.Errors, describe(err)...)
+		}
+		if resolves && sameDigest {
 			imageChanges, err = locks.changes(name)
 			r.Errors = append(r.Errors, describe(err)...)
 		}
-		if sameDigest && len(imageChanges) == 0 && !pointerChanged {
+		if sameDigest && len(imageChanges)+len(chartChanges) == 0 && !pointerChanged {
 			continue
 		}
 		a := &Affected{Status: head.status(name), File: path.Join(r.options.Catalog, now.File), New: was == nil, PointerChanged: pointerChanged}
 		if pointerChanged && a.Pointer == pointerMissing {
 			a.Pointer = pointerRemoved
 		}
+		if pointerChanged {
+			a.Edits = editsOf(base.pointers[name].attestations(), head.pointers[name].attestations())
+		}
 		a.before = head.catalog
-		if was != nil && was.err == nil && now.err == nil {
+		if resolves {
 			a.before = base.catalog
 			a.Changes, _ = base.catalog.Diff(head.catalog, name) // both resolve
-			a.Changes = append(a.Changes, imageChanges...)
+			a.Changes = slices.Concat(a.Changes, chartChanges, imageChanges)
+			a.chartChanges = chartChanges
 		}
 		r.Affected = append(r.Affected, a)
 	}
 	slices.Sort(r.Errors)
 	r.Errors = slices.Compact(r.Errors) // a parent's fault is that of each child
-	slices.SortStableFunc(r.Affected, func(a, b *Affected) int { return a.rank() - b.rank() })
 	for _, name := range slices.Sorted(maps.Keys(base.leaves)) {
 		if head.leaves[name] == nil {
 			r.RemovedLeaves = append(r.RemovedLeaves, name)
 		}
 	}
-}
-
-func (a *Affected) needsEvidence() bool { return !a.covered() && a.Digest != digestUnresolved }
-
-// rank puts last the leaves that never had evidence.
-func (a *Affected) rank() int {
-	if a.Pointer == pointerMissing {
-		return 1
-	}
-	return 0
 }
 
 func (r *Report) comparePointers(base, head *side) {
@@ -184,7 +192,7 @@ func (r *Report) verify(ctx context.Context, head *side, policy *evidence.Policy
 	for _, a := range r.Affected {
 		// The change chooses the hosts, so without a policy none is contacted.
 		if policy == nil && a.Pointer == pointerPresent {
-			a.Verify = "no policy"
+			a.Verify = verifyNoPolicy
 		}
 		statuses = append(statuses, &a.Status)
 	}
@@ -195,6 +203,9 @@ func (r *Report) verify(ctx context.Context, head *side, policy *evidence.Policy
 	v.Policy = policy
 	head.verify(ctx, v, statuses)
 	for _, a := range r.Affected {
+		if a.Digest == digestMatches && a.editsUnrecordedChart() {
+			a.Digest = digestStale
+		}
 		if a.Digest == digestStale && a.attested != nil {
 			before, _ := a.before.Recipe(a.Recipe) // it has a digest, so it resolves
 			a.EarlierDrift = recipe.Diff(a.attested, before)
@@ -202,10 +213,20 @@ func (r *Report) verify(ctx context.Context, head *side, policy *evidence.Policy
 	}
 }
 
+// editsUnrecordedChart finds what a verifier cannot: an earlier release's
+// evidence does not say what a local chart held, but it is not what it holds now.
+func (a *Affected) editsUnrecordedChart() bool {
+	return a.attested != nil && slices.ContainsFunc(a.chartChanges, func(change recipe.Change) bool {
+		name, _, _ := strings.Cut(change.What, " ")
+		component := a.attested.Component(name)
+		return component != nil && component.ChartDigest == ""
+	})
+}
+
 func (r *Report) countWarnings() {
 	r.Warnings = len(r.Errors)
 	for _, a := range r.Affected {
-		if a.needsEvidence() {
+		if a.needsEvidence() || len(a.Edits) > 0 {
 			r.Warnings++
 		}
 	}

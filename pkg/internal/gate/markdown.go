@@ -27,7 +27,8 @@ const (
 func (r *Report) Markdown(strict bool) []byte {
 	for limit := 512; ; limit /= 2 {
 		m := &markdown{Report: r, limit: limit}
-		if m.write(strict); m.out.Len() <= maxReport || limit == 1 {
+		m.write(strict)
+		if m.out.Len() <= maxReport || limit == 1 {
 			return []byte(m.out.String())
 		}
 	}
@@ -56,7 +57,12 @@ func clip(s string) string {
 
 // each writes the first items of a list, and says how many it left out.
 func each[T any](m *markdown, limit int, items []T, lead string, write func(T)) {
-	shown := items[:min(len(items), limit, m.limit)]
+	eachOf(m, min(limit, m.limit), items, lead, write)
+}
+
+// eachOf is each for a list that may be longer than the others.
+func eachOf[T any](m *markdown, limit int, items []T, lead string, write func(T)) {
+	shown := items[:min(len(items), limit)]
 	for _, item := range shown {
 		write(item)
 	}
@@ -80,8 +86,10 @@ func (m *markdown) write(strict bool) {
 	m.list("The head does not resolve", m.Errors)
 	m.list("The merge base does not resolve, so every leaf counts as new", m.BaseErrors)
 	m.tables()
+	m.edits()
 	m.policy()
 	m.details()
+	m.entries()
 	m.changes()
 	m.list("Removed leaves", m.RemovedLeaves)
 	m.list("Removed pointers", m.RemovedPointers)
@@ -96,96 +104,6 @@ func (m *markdown) write(strict bool) {
 
 func (m *markdown) where(keep func(*Affected) bool) []*Affected {
 	return slices.DeleteFunc(slices.Clone(m.Affected), func(a *Affected) bool { return !keep(a) })
-}
-
-func (m *markdown) tables() {
-	never := m.where(func(a *Affected) bool { return a.Pointer == pointerMissing })
-	if len(never) <= maxUnfolded {
-		m.table(m.Affected)
-		return
-	}
-	m.table(m.Affected[:len(m.Affected)-len(never)])
-	m.printf("\n<details>\n<summary>%d affected recipes have never had evidence</summary>\n", len(never))
-	m.table(never)
-	m.printf("\n</details>\n")
-}
-
-func (m *markdown) table(rows []*Affected) {
-	if len(rows) == 0 {
-		return
-	}
-	m.printf("\n| Recipe | Pointer | Verify | Digest match |\n|---|---|---|---|\n")
-	each(m, m.limit, rows, "\n", func(a *Affected) {
-		verify, digest := a.Verify, a.Digest
-		if verify == verifySkipped {
-			verify = "—"
-		}
-		if digest == digestUnknown {
-			digest = "—"
-		}
-		m.printf("| %s | %s | %s | %s |\n", code(a.Recipe), a.Pointer, verify, digest)
-	})
-}
-
-func (m *markdown) policy() {
-	p := m.Policy
-	hasPointers := slices.ContainsFunc(m.Affected, func(a *Affected) bool { return a.Pointer == pointerPresent })
-	if p.Changed {
-		m.paragraph("**The trust policy is being changed.** This report uses the policy at the tip of the base: " +
-			"the new one counts only once it is merged. Review whom it trusts.")
-	}
-	if p.HeadError != "" {
-		m.printf("\nThe changed policy cannot be read: %s\n", code(p.HeadError))
-	}
-	switch {
-	case p.Error != "":
-		m.printf("\nThe base's policy cannot be read, so no pointer was followed: %s\n", code(p.Error))
-	case hasPointers && p.File == "":
-		m.printf("\nNo pointer was followed, because the base has no policy.\nAdd %s to it.\n", code(m.options.policyFiles()[0]))
-	case hasPointers && p.AnyRegistry:
-		m.paragraph("The policy lists no `registries`, so a change can have this check contact any host. List those that you use.")
-	}
-}
-
-func (m *markdown) details() {
-	shown := m.where(func(a *Affected) bool { return a.Signer != "" || a.Reason != "" || a.Digest == digestStale })
-	if len(shown) == 0 {
-		return
-	}
-	m.printf("\n### Evidence\n\n")
-	each(m, m.limit, shown, "- ", func(a *Affected) {
-		m.printf("- %s\n", code(a.Recipe))
-		if a.Signer != "" {
-			m.printf("  - Signer: %s\n", code(a.Signer))
-		}
-		if a.Reason != "" {
-			m.printf("  - Why it does not count: %s\n", code(a.Reason))
-		}
-		if a.PolicyEntry != "" && len(a.PolicyEntry) <= 4*maxText {
-			m.printf("  - The policy entry that would trust the signer:\n\n")
-			// Indented, it is a code block that no text of its own can close.
-			for line := range strings.Lines(safetext.Lines(strings.TrimSpace(a.PolicyEntry)) + "\n") {
-				m.printf("        %s", line)
-			}
-		}
-		each(m, 3, a.Notes, "  - ", func(note string) { m.printf("  - Note: %s\n", code(note)) })
-		if a.Digest != digestStale {
-			return
-		}
-		m.drift("Drift that this change brings", a.Changes)
-		if a.New {
-			m.drift("Drift from the evidence to this new leaf", a.EarlierDrift)
-		} else {
-			m.drift("Drift that was there before this change", a.EarlierDrift)
-		}
-	})
-}
-
-func (m *markdown) drift(title string, changes []recipe.Change) {
-	if len(changes) > 0 {
-		m.printf("  - %s:\n", title)
-		each(m, maxDetails, changes, "    - ", func(c recipe.Change) { m.printf("    - %s\n", code(sentence(c))) })
-	}
 }
 
 // sentence keeps a long old value from crowding out the new one.
@@ -239,26 +157,4 @@ func (m *markdown) orphans() {
 	}
 	m.list("Orphan pointers: no leaf has their name", fresh)
 	m.list("Orphan pointers from before this change", old)
-}
-
-func (m *markdown) refresh() {
-	lacking := m.where((*Affected).needsEvidence)
-	if len(lacking) == 0 {
-		return
-	}
-	m.printf("\n### To refresh the evidence\n")
-	m.paragraph("On a cluster that runs the recipe, from the top of the repository, with `REPO` set to a public " +
-		"registry repository of yours that the policy allows. Then commit the pointer.")
-	m.printf("\n```sh\n")
-	// Each leaf that had evidence gets its command. Those that never did get a few, as examples.
-	had := len(m.where(func(a *Affected) bool { return a.needsEvidence() && a.Pointer != pointerMissing }))
-	each(m, max(had, maxUnfolded), lacking, "# ", func(a *Affected) {
-		m.printf("aicr validate -r %s \\\n  --emit-attestation --push \"$REPO\" --pointer-dir %s",
-			safetext.Shell(clip(a.File)), safetext.Shell(m.options.Evidence))
-		if m.options.Layered {
-			m.printf(" --data %s", safetext.Shell(m.options.Catalog))
-		}
-		m.printf("\n")
-	})
-	m.printf("```\n")
 }

@@ -48,7 +48,8 @@ func readPointers(folders []Folder) (map[string]*pointer, error) {
 			if err != nil {
 				return err
 			}
-			if name := recipeOf(file); name != "" && !entry.IsDir() {
+			name := recipeOf(file)
+			if name != "" && !entry.IsDir() {
 				found[name] = cmp.Or(found[name], &pointer{})
 				found[name].add(folder, file, entry)
 			}

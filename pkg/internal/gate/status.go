@@ -9,18 +9,33 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/bom"
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
-// The words of a Status that are not an evidence.Outcome's.
+// The words of a Status. Verify may also be any other evidence.Outcome, with spaces.
 const (
 	pointerMissing = "missing"
 	pointerPresent = "present"
 	pointerRemoved = "removed"
 	pointerInvalid = "invalid"
 
-	verifySkipped = "skipped"
-	verifyPassed  = "passed"
+	verifySkipped       = "skipped"
+	verifyNoPolicy      = "no policy"
+	verifyError         = "error"
+	verifyWrongRecipe   = "wrong recipe"
+	verifyUntrusted     = "signer not in policy"
+	verifyTooFew        = "too few signers"
+	verifyDisallowed    = "registry not allowed"
+	verifyWrongHardware = "wrong hardware"
+	verifyPassed        = string(evidence.Passed)
+	verifyFailed        = string(evidence.Failed)
+	verifyTampered      = string(evidence.Tampered)
+	verifyRevoked       = string(evidence.Revoked)
+	verifyUnsigned      = string(evidence.Unsigned)
+	verifyIncomplete    = string(evidence.Incomplete)
+	verifySimulated     = string(evidence.Simulated)
+	verifyUnavailable   = string(evidence.Unavailable)
 
 	digestUnknown    = "unknown"
 	digestUnresolved = "does not resolve"
@@ -41,7 +56,9 @@ type Status struct {
 	Verify  string `json:"verify"`
 	Digest  string `json:"digest"`
 	// Reason says why the evidence does not count, unless it is only missing or stale.
-	Reason string   `json:"reason,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Cause is how a registry failed, as in [evidence.Result].
+	Cause  string   `json:"cause,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
 	Signer string   `json:"signer,omitempty"`
 	// PolicyEntry would trust a signer who is not.
@@ -49,11 +66,15 @@ type Status struct {
 	Date           time.Time `json:"date,omitzero"`
 	RecipeDigest   string    `json:"recipeDigest,omitempty"`
 	EvidenceDigest string    `json:"evidenceRecipeDigest,omitempty"`
+	Claim          *Claim    `json:"claim,omitempty"`
 
-	attested *recipe.Recipe // the bundle's own
+	attested   *recipe.Recipe // the bundle's own
+	signerName string         // short enough for a table
 }
 
 func (s *Status) covered() bool { return s.Verify == verifyPassed && s.Digest == digestMatches }
+
+func (s *Status) needsEvidence() bool { return !s.covered() && s.Digest != digestUnresolved }
 
 // side is a catalog and its pointers, at one commit or in the work tree.
 type side struct {
@@ -103,10 +124,12 @@ func (s *side) verify(ctx context.Context, v evidence.Verifier, statuses []*Stat
 			continue
 		}
 		g.Go(func() error {
-			if result, err := s.verifyOne(ctx, v, status.Recipe); err != nil {
-				status.Verify, status.Reason = "error", err.Error()
+			result, err := s.verifyOne(ctx, v, status.Recipe)
+			if err != nil {
+				status.Verify, status.Reason = verifyError, err.Error()
 			} else {
 				status.record(result)
+				status.checkOwner(s.leaves[status.Recipe], s.pointers[status.Recipe], result)
 			}
 			return nil
 		})
@@ -114,20 +137,40 @@ func (s *side) verify(ctx context.Context, v evidence.Verifier, statuses []*Stat
 	_ = g.Wait() // each error is kept with its leaf
 }
 
-func (s *side) verifyOne(ctx context.Context, v evidence.Verifier, name string) (result *evidence.Result, err error) {
-	if v.Recipe, err = s.catalog.Recipe(name); err != nil {
+func (s *side) verifyOne(ctx context.Context, v evidence.Verifier, name string) (*evidence.Result, error) {
+	current, err := s.catalog.Recipe(name)
+	if err != nil {
 		return nil, err
 	}
+	v.Recipe = current
 	if err := bom.Attach(v.Recipe, s.catalog); err != nil {
 		return nil, err
 	}
-	return v.VerifyPointer(ctx, s.pointers[name].merged)
+	return verifyRefreshed(ctx, v, s.pointers[name].merged)
+}
+
+// checkOwner finds another recipe's pointer. A leaf that was only renamed keeps
+// its criteria, and with them its evidence.
+func (s *Status) checkOwner(l *leaf, p *pointer, r *evidence.Result) {
+	owner := p.merged.Recipe
+	switch {
+	case owner == l.Name:
+	case r.Predicate == nil:
+		s.Notes = append(s.Notes, "the pointer names the recipe "+owner)
+	case r.Freshness == evidence.DigestStale && r.Predicate.Criteria != l.Criteria:
+		s.Verify, s.Digest, s.PolicyEntry = verifyWrongRecipe, digestUnknown, ""
+		s.Reason = "it is the pointer of " + owner + ", and says nothing of " + l.Name
+	}
 }
 
 func (s *Status) record(r *evidence.Result) {
-	s.Verify, s.Notes, s.Date, s.attested = verifyWord(r), r.Warnings, r.Date, r.Recipe
+	s.Verify, s.Date, s.attested = verifyWord(r), r.Date, r.Recipe
+	s.Claim = claimOf(r)
 	if s.Verify != verifyPassed {
-		s.Reason = r.Reason
+		s.Reason, s.Cause = withoutFlags(r.Reason), r.Cause
+	}
+	for _, warning := range r.Warnings {
+		s.Notes = append(s.Notes, withoutFlags(warning))
 	}
 	if r.Freshness != "" {
 		s.Digest, s.EvidenceDigest = string(r.Freshness), r.Predicate.Recipe.Digest
@@ -145,6 +188,9 @@ func (s *Status) record(r *evidence.Result) {
 		}
 	}
 	s.Signer = strings.Join(signers, "; ")
+	if len(r.Signers) > 0 {
+		s.signerName = shortName(r.Signers[0])
+	}
 	if r.Outcome == evidence.Untrusted && len(r.Signers) > 0 {
 		s.PolicyEntry = r.Signers[0].PolicyEntry
 		if r.Predicate != nil {
@@ -153,15 +199,25 @@ func (s *Status) record(r *evidence.Result) {
 	}
 }
 
+func shortName(signer evidence.ProvenSigner) string {
+	switch {
+	case signer.Name != "":
+		return signer.Name
+	case signer.Issuer == sign.KeyIssuer:
+		return signer.String()
+	}
+	return signer.Identity
+}
+
 func verifyWord(r *evidence.Result) string {
 	switch r.Outcome {
 	case evidence.Stale: // the digest's column says so
 		return verifyPassed
 	case evidence.Untrusted:
 		if len(r.Signers) > 0 && r.Signers[0].Trusted {
-			return "too few signers"
+			return verifyTooFew
 		}
-		return "signer not in policy"
+		return verifyUntrusted
 	}
 	return strings.ReplaceAll(string(r.Outcome), "-", " ")
 }
