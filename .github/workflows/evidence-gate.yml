@@ -1,18 +1,17 @@
 name: Recipe evidence
 
-# pull_request_target runs this file from the default branch, with a token that
-# can comment on a fork's pull request. So no step may check out or run the head.
+# For a fork this has a token that can only read, so it puts the report in the
+# job's summary, and evidence-gate-comment.yml comments.
 # There is no path filter: a push that undoes a change must still mend the comment.
+# Nor is any edit skipped: GitHub would count the skipped job as a required check that passed.
 on:
-  pull_request_target:
+  pull_request:
     types: [opened, reopened, synchronize, edited]
 
 permissions: {}
 
 jobs:
   gate:
-    # Of the edits, only another base branch matters.
-    if: github.event.action != 'edited' || github.event.changes.base
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     concurrency:
@@ -20,7 +19,6 @@ jobs:
       cancel-in-progress: true
     permissions:
       contents: read
-      pull-requests: write
     steps:
       - uses: actions/checkout@v5
         with:
@@ -28,3 +26,5 @@ jobs:
           fetch-depth: 0
           persist-credentials: false
       - uses: ./.github/actions/evidence-gate
+        with:
+          comment: false

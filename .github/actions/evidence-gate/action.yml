@@ -20,7 +20,7 @@ inputs:
     description: Fail on a warning.
     default: "false"
   comment:
-    description: "Keep the report in one comment. It needs 'pull-requests: write'."
+    description: "Keep the report in one comment. It needs 'pull-requests: write', which a fork's pull request has on workflow_run."
     default: "true"
   comment-author:
     description: The login that the token comments as. No other's comment is edited.
@@ -48,17 +48,38 @@ runs:
         CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH/../../.." -trimpath -buildvcs=false \
           -o "$RUNNER_TEMP/aicr" ./cmd/aicr
 
+    - name: Find the pull request
+      id: pull
+      shell: bash
+      env:
+        GH_TOKEN: ${{ inputs.token }}
+        NUMBER: ${{ github.event.pull_request.number }}
+        BASE: ${{ github.event.pull_request.base.ref }}
+        HEAD: ${{ github.event.pull_request.head.sha || github.event.workflow_run.head_sha }}
+        OWNER: ${{ github.event.workflow_run.head_repository.owner.login }}
+        BRANCH: ${{ github.event.workflow_run.head_branch }}
+      run: |
+        if [ -z "$HEAD" ]; then
+          echo "::error::Run this action on the pull_request or the workflow_run event."
+          exit 2
+        fi
+        if [ -z "$NUMBER" ]; then
+          # The workflow_run event lists no pull request of a fork.
+          found=$(gh api --method GET "repos/$GITHUB_REPOSITORY/pulls" --raw-field state=open --raw-field "head=$OWNER:$BRANCH" \
+            --jq '.[] | select(.head.sha == env.HEAD) | "\(.number) \(.base.ref)"')
+          read -r NUMBER BASE <<<"$found"
+        fi
+        if [ -z "$NUMBER" ]; then echo "The pull request was closed or pushed to since, so there is nothing to report."; fi
+        printf 'number=%s\nbase=%s\nhead=%s\n' "$NUMBER" "$BASE" "$HEAD" >>"$GITHUB_OUTPUT"
+
     - name: Fetch the base and the head, and check out neither
+      if: steps.pull.outputs.number != ''
       shell: bash
       env:
         TOKEN: ${{ inputs.token }}
-        BASE: ${{ github.event.pull_request.base.ref }}
-        HEAD: ${{ github.event.pull_request.head.sha }}
+        BASE: ${{ steps.pull.outputs.base }}
+        HEAD: ${{ steps.pull.outputs.head }}
       run: |
-        if [ -z "$HEAD" ]; then
-          echo "::error::Run this action on the pull_request_target event."
-          exit 2
-        fi
         deepen=()
         if [ "$(git rev-parse --is-shallow-repository)" = true ]; then deepen=(--unshallow); fi
         # The token is on no disk and in no argument. The empty value clears one that checkout left.
@@ -70,6 +91,7 @@ runs:
 
     - name: Run the gate
       id: gate
+      if: steps.pull.outputs.number != ''
       shell: bash
       env:
         CATALOG: ${{ inputs.catalog }}
@@ -89,12 +111,12 @@ runs:
         printf 'report=%s\nstatus=%s\n' "$report" "$status" >>"$GITHUB_OUTPUT"
 
     - name: Keep one comment up to date
-      if: inputs.comment == 'true'
+      if: steps.pull.outputs.number != '' && inputs.comment == 'true'
       shell: bash
       env:
         GH_TOKEN: ${{ inputs.token }}
         AUTHOR: ${{ inputs.comment-author }}
-        NUMBER: ${{ github.event.pull_request.number }}
+        NUMBER: ${{ steps.pull.outputs.number }}
         REPORT: ${{ steps.gate.outputs.report }}
         MARKER: <!-- aicr-evidence-gate -->
       run: |
