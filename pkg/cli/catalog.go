@@ -38,7 +38,8 @@ func (f *catalogFlags) recipeFlag(cmd *cobra.Command, value *string) {
 // completeRecipe offers the leaves, and leaves files to the shell.
 func (f *catalogFlags) completeRecipe(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var names []string
-	if c, err := f.open(); err == nil {
+	c, err := f.open()
+	if err == nil {
 		for _, leaf := range c.Leaves() {
 			if strings.HasPrefix(leaf.Name, typed) {
 				names = append(names, leaf.Name)

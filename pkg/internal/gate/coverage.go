@@ -43,18 +43,18 @@ type Entry struct {
 
 // Cover verifies the pointer of every leaf of a catalog.
 func Cover(ctx context.Context, c *recipe.Catalog, folders []Folder, v evidence.Verifier) (*Coverage, error) {
-	s := &side{}
-	var err error
-	if s.pointers, err = readPointers(folders); err != nil {
+	pointers, err := readPointers(folders)
+	if err != nil {
 		return nil, err
 	}
+	s := &side{pointers: pointers}
 	s.resolve(c)
 	coverage := &Coverage{At: cmp.Or(v.Now, time.Now()).UTC().Truncate(time.Second), Leaves: []*Entry{}, Orphans: []string{}}
 	var statuses []*Status
 	for _, name := range slices.Sorted(maps.Keys(s.leaves)) {
 		e := &Entry{Status: s.status(name), Criteria: s.leaves[name].Criteria}
-		if err := s.leaves[name].err; err != nil {
-			e.Reason = err.Error()
+		if s.leaves[name].err != nil {
+			e.Reason = s.leaves[name].err.Error()
 		}
 		coverage.Leaves, statuses = append(coverage.Leaves, e), append(statuses, &e.Status)
 	}
@@ -105,8 +105,8 @@ type count struct {
 	N     int
 }
 
-// tally goes from fresh, through what needs a look, to missing.
-func tally(entries []*Entry) []count {
+// countStates goes from fresh, through what needs a look, to missing.
+func countStates(entries []*Entry) []count {
 	counts := map[string]int{}
 	for _, e := range entries {
 		counts[e.State]++
@@ -135,15 +135,18 @@ func (c *Coverage) Text() []byte {
 		if e.Signer != "" {
 			out.WriteString(safetext.Wrap("  signer: ", e.Signer))
 		}
+		if e.Claim != nil {
+			out.WriteString(safetext.Wrap("  made:   ", e.Claim.Method.String()))
+		}
 		if e.Reason != "" {
 			out.WriteString(safetext.Wrap("  reason: ", e.Reason))
 		}
-		if n := len(e.Changes); n > 0 {
-			out.WriteString(safetext.Wrap(fmt.Sprintf("  change 1 of %d: ", n), clip(sentence(e.Changes[0]))))
+		if len(e.Changes) > 0 {
+			out.WriteString(safetext.Wrap(fmt.Sprintf("  change 1 of %d: ", len(e.Changes)), clip(sentence(e.Changes[0]))))
 		}
 	}
 	var counts []string
-	for _, n := range tally(c.Leaves) {
+	for _, n := range countStates(c.Leaves) {
 		counts = append(counts, fmt.Sprintf("%d %s", n.N, n.State))
 	}
 	out.WriteString("\n" + safetext.Wrap("Leaves: ", cmp.Or(strings.Join(counts, ", "), "none")))
@@ -156,6 +159,8 @@ func (c *Coverage) Text() []byte {
 //go:embed coverage.html
 var coveragePage string
 
+type platform struct{ accelerator, service string }
+
 // matrixRow is one accelerator, with a cell for each service.
 type matrixRow struct {
 	Accelerator string
@@ -165,28 +170,29 @@ type matrixRow struct {
 type matrixCell struct {
 	Service string
 	Leaves  []*Entry
-	Tally   []count
+	Counts  []count
 }
 
 // HTML is one self-contained page: the matrix of accelerator by service, then every leaf.
 func (c *Coverage) HTML() ([]byte, error) {
-	cells := map[[2]string][]*Entry{}
+	cells := map[platform][]*Entry{}
 	accelerators, services := map[string]bool{}, map[string]bool{}
 	for _, e := range c.Leaves {
-		at := [2]string{e.Criteria.Accelerator, e.Criteria.Service}
-		cells[at], accelerators[at[0]], services[at[1]] = append(cells[at], e), true, true
+		at := platform{e.Criteria.Accelerator, e.Criteria.Service}
+		cells[at] = append(cells[at], e)
+		accelerators[at.accelerator], services[at.service] = true, true
 	}
 	page := struct {
 		*Coverage
-		Tally    []count
+		Counts   []count
 		Services []string
 		Rows     []matrixRow
-	}{Coverage: c, Tally: tally(c.Leaves), Services: slices.Sorted(maps.Keys(services))}
+	}{Coverage: c, Counts: countStates(c.Leaves), Services: slices.Sorted(maps.Keys(services))}
 	for _, accelerator := range slices.Sorted(maps.Keys(accelerators)) {
 		row := matrixRow{Accelerator: accelerator}
 		for _, service := range page.Services {
-			leaves := cells[[2]string{accelerator, service}]
-			row.Cells = append(row.Cells, matrixCell{service, leaves, tally(leaves)})
+			leaves := cells[platform{accelerator, service}]
+			row.Cells = append(row.Cells, matrixCell{service, leaves, countStates(leaves)})
 		}
 		page.Rows = append(page.Rows, row)
 	}

@@ -39,7 +39,8 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, errors.New("this is a shallow clone, so the merge base cannot be told; get the history with\n" +
 			"  git fetch --unshallow\nor give actions/checkout 'fetch-depth: 0'")
 	}
-	if r.prefix = lines[2]; lines[1] == "true" {
+	r.prefix = lines[2]
+	if lines[1] == "true" {
 		r.Root = filepath.Join(dir, lines[3])
 	}
 	return r, nil
@@ -57,7 +58,8 @@ func (r *Repo) Path(typed string) (string, error) {
 			return "", err
 		}
 	}
-	if name = path.Join(r.prefix, filepath.ToSlash(name)); !filepath.IsLocal(name) {
+	name = path.Join(r.prefix, filepath.ToSlash(name))
+	if !filepath.IsLocal(name) {
 		return "", fmt.Errorf("%s is outside the repository, so git has no history of it; name a path inside", typed)
 	}
 	return name, nil
@@ -114,7 +116,8 @@ func (r *Repo) stream(ctx context.Context, stdin io.Reader, args []string, read 
 	if readErr != nil {
 		stop()
 	}
-	if err = cmd.Wait(); err != nil && stderr.Len() > 0 {
+	err = cmd.Wait()
+	if err != nil && stderr.Len() > 0 {
 		return fmt.Errorf("git: %s", strings.TrimPrefix(strings.TrimSpace(stderr.String()), "fatal: "))
 	}
 	return cmp.Or(readErr, err)

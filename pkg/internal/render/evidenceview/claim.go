@@ -101,6 +101,8 @@ func (c *Claim) limits() []string {
 	add(!m.Live, "from a file")
 	add(m.Narrowed, "one pool")
 	add(len(m.ImportedResults) > 0, "imported results")
+	add(len(m.CustomProbes) > 0, "custom probes")
+	add(m.UnconfirmedCluster, "unconfirmed cluster")
 	return limits
 }
 

@@ -37,9 +37,9 @@ func Verification(r *evidence.Result) string {
 	}
 	for _, signer := range r.Signers {
 		if signer.PolicyEntry != "" && r.Outcome == evidence.Untrusted {
-			out.WriteString("\nIf the policy has this list already, put the item in it.")
 			out.WriteString("\nTo trust this signer, once you know who it is, add to the policy:\n")
 			out.WriteString(safetext.Lines(signer.PolicyEntry))
+			out.WriteString("\nIf the policy has that list already, add only the item to it.\n")
 		}
 	}
 	out.WriteString("\n")
