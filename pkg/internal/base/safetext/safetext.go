@@ -10,8 +10,24 @@ import (
 )
 
 // Terminal spells out control and formatting characters, line breaks included,
-// so that s can neither move the cursor nor forge a line.
-func Terminal(s string) string {
+// so that s can neither move the cursor, forge a line nor command a CI runner.
+func Terminal(s string) string { return withoutCommands(spelled(s)) }
+
+// GitHub's runner obeys a line that starts with ::NAME, however it is indented.
+// It and Azure's obey ##[NAME] and ##vso[NAME] anywhere in a line.
+var (
+	commandAtStart = regexp.MustCompile(`(?m)^(\p{Zs}*):(:[A-Za-z])`)
+	commandWithin  = strings.NewReplacer("##[", `#\x23[`, "##vso[", `#\x23vso[`)
+)
+
+func withoutCommands(lines string) string {
+	if strings.Contains(lines, "::") {
+		lines = commandAtStart.ReplaceAllString(lines, `$1\x3a$2`)
+	}
+	return commandWithin.Replace(lines)
+}
+
+func spelled(s string) string {
 	var out strings.Builder
 	for _, r := range s {
 		if unicode.IsGraphic(r) {
@@ -87,7 +103,7 @@ func Wrap(lead, s string) string {
 		out.WriteString(word)
 		column += size
 	}
-	return strings.TrimRight(out.String(), " ") + "\n"
+	return withoutCommands(strings.TrimRight(out.String(), " ")) + "\n"
 }
 
 var wordOrQuote = regexp.MustCompile(`\(?'[^']+'\S*|\(?"[^"]+"\S*|\S+`)

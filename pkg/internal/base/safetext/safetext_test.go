@@ -28,3 +28,16 @@ func TestWrap(t *testing.T) {
 	assert.Equal(t, "note: "+word+"\n      "+word+" c\n      "+long+"\n", safetext.Wrap("note: ", word+" "+word+" c "+long))
 	assert.Equal(t, word+" "+word+"\n'a b'. it's c\n", safetext.Wrap("", word+" "+word+" 'a b'. it's c"))
 }
+
+func TestNoLineCommandsACIRunner(t *testing.T) {
+	for length := range 2 * safetext.Width {
+		text := strings.Repeat("a", length) + " ::error::forged ##[error]forged"
+		for _, got := range []string{
+			safetext.Wrap("", text), safetext.Wrap("  - ", text), safetext.Message("aicr: ", "a\n"+text), safetext.Lines("a\n\u00a0" + text),
+		} {
+			assert.NotRegexp(t, `(?m)^[\s\x{a0}]*::|##\[`, got)
+			assert.Contains(t, got, ":error::forged")
+		}
+	}
+	assert.Equal(t, "::1 and a::b\n", safetext.Wrap("", "::1 and a::b"))
+}

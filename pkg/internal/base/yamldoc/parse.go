@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -108,12 +106,17 @@ func parseAll(data []byte, limit int, b bounds) ([]*yaml.Node, error) {
 	if err := checkSize(b.file, data, limit); err != nil {
 		return nil, err
 	}
+	if err := CheckMerged(b.file, data); err != nil {
+		return nil, err
+	}
 	var roots []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var doc yaml.Node
-		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&doc)
+		if errors.Is(err, io.EOF) {
 			return roots, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, syntaxError(b.file, data, err)
 		}
 		root := doc.Content[0]
@@ -156,40 +159,6 @@ func (b *bounds) check(n *yaml.Node, depth int, viaAlias bool) error {
 		return b.split(n)
 	}
 	return nil
-}
-
-var libraryPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
-
-// located moves the line number out of one of the library's messages.
-func located(file, message string) *Error {
-	m := libraryPrefix.FindStringSubmatch(message)
-	line, _ := strconv.Atoi(m[1])
-	return &Error{File: file, Line: line, Message: message[len(m[0]):]}
-}
-
-// syntaxError names the usual causes that the eye does not catch. The library
-// may report a line next to the one at fault, and reports none for the first.
-func syntaxError(file string, data []byte, err error) error {
-	e := located(file, err.Error())
-	e.Message = "not valid YAML: " + e.Message
-	lines := bytes.SplitN(data, []byte("\n"), e.Line+2)
-	for i := max(e.Line-2, 0); i < min(e.Line+1, len(lines)); i++ {
-		var hint string
-		switch line := bytes.TrimLeft(lines[i], " "); {
-		case bytes.HasPrefix(line, []byte("\t")):
-			hint = "indent with spaces, not tabs"
-		case bytes.HasPrefix(line, []byte("```")):
-			hint = "remove the Markdown fence"
-		case bytes.Contains(line, []byte(": >=")):
-			hint = "put a value that starts with > in quotes"
-		case bytes.ContainsRune(line, '\u00a0'):
-			hint = "replace the no-break space with a plain one"
-		default:
-			continue
-		}
-		return Errorf(file, i+1, "%s; %s", e.Message, hint)
-	}
-	return e
 }
 
 // Marshal writes v as YAML with an indent of two.
