@@ -17,6 +17,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/deliver"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/validate"
 )
 
@@ -61,7 +62,8 @@ func (a *app) startAttester(ctx context.Context, flags *validateFlags, args []st
 		RealNames: f.full, Progress: a.Note,
 	}}
 	_, dateErr := sourceDate()
-	if err := cmp.Or(dateErr, f.refuseConflicts(), at.options.Validate()); err != nil {
+	err = cmp.Or(dateErr, f.refuseConflicts(), at.options.Validate())
+	if err != nil {
 		return nil, err
 	}
 	if f.noSign || f.push == "" && !f.namesSigner() && f.sign.SigningConfig == "" {
@@ -73,6 +75,14 @@ func (a *app) startAttester(ctx context.Context, flags *validateFlags, args []st
 	}
 	at.options.Signer = at.signer
 	return at, nil
+}
+
+// refuseSecrets stops a run whose evidence would disclose what it must not.
+func (f *attestFlags) refuseSecrets(r *recipe.Recipe) error {
+	if r == nil || f.dir == "" && f.push == "" {
+		return nil
+	}
+	return validate.CheckPublishable(r, f.full)
 }
 
 // folder is where the evidence goes, or "" if none was asked for.
@@ -120,7 +130,7 @@ func (at *attester) attest(ctx context.Context, result *validate.Result, whenRea
 	if at == nil {
 		return nil
 	}
-	outside := at.flags.catalog.outsideValues(result.Recipe)
+	outside := validate.OutsideValues(result.Recipe)
 	o := at.options
 	o.Time, _ = sourceDate() // startAttester has checked it
 	o.Review = func(ctx context.Context) error { return at.warnOfValues(ctx, outside) }

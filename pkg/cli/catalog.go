@@ -2,9 +2,6 @@ package cli
 
 import (
 	"os"
-	"path/filepath"
-	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,39 +66,4 @@ func (f *catalogFlags) recipe(arg string) (*recipe.Recipe, error) {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// outsideValues names the components whose values or manifests are not those of
-// the embedded catalog or of one that is checked out, and so may hold secrets.
-func (f *catalogFlags) outsideValues(r *recipe.Recipe) []string {
-	public := []*recipe.Recipe{}
-	for _, dir := range slices.Compact([]string{"", checkedOut(f.catalog), checkedOut(f.around)}) {
-		if c, err := catalogdir.Open(dir, "", ""); err == nil {
-			if known, err := c.Resolve(r.Criteria); err == nil {
-				public = append(public, known)
-			}
-		}
-	}
-	var names []string
-	for _, c := range r.Components {
-		isKnown := func(known *recipe.Recipe) bool {
-			k := known.Component(c.Name)
-			return k != nil && (len(c.Values) == 0 || reflect.DeepEqual(c.Values, k.Values)) &&
-				slices.Equal(c.Manifests, k.Manifests) && slices.Equal(c.PreManifests, k.PreManifests)
-		}
-		if len(c.Values)+len(c.Manifests)+len(c.PreManifests) > 0 && !slices.ContainsFunc(public, isKnown) {
-			names = append(names, c.Name)
-		}
-	}
-	return names
-}
-
-// checkedOut gives dir if it is within a git work tree, else "".
-func checkedOut(dir string) string {
-	for abs, _ := filepath.Abs(dir); dir != "" && abs != filepath.Dir(abs); abs = filepath.Dir(abs) {
-		if exists(filepath.Join(abs, ".git")) {
-			return dir
-		}
-	}
-	return ""
 }

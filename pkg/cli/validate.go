@@ -137,6 +137,9 @@ func (f *validateFlags) load() (validate.Options, error) {
 	if err == nil && f.recipe != "" {
 		o.Recipe, err = f.catalog.recipe(f.recipe)
 	}
+	if err == nil {
+		err = f.attest.refuseSecrets(o.Recipe)
+	}
 	if err == nil && f.catalog != (catalogFlags{}) {
 		o.Catalog, err = f.catalog.open()
 	}

@@ -18,7 +18,8 @@ import (
 
 // findFolder returns dir's summary-bundle, or dir if it is a bundle itself.
 func findFolder(dir string) (string, error) {
-	if info, err := os.Stat(filepath.Join(dir, folderName)); err == nil && info.IsDir() {
+	info, err := os.Stat(filepath.Join(dir, folderName))
+	if err == nil && info.IsDir() {
 		return filepath.Join(dir, folderName), nil
 	}
 	for _, name := range []string{manifestFile, statementFile, attestationFile} {
@@ -128,14 +129,30 @@ func (b *Bundle) Write(dir string) error {
 		return err
 	}
 	files := maps.Clone(b.files)
-	var err error
-	if files[statementFile], err = jsondoc.Indented(b.statement()); err != nil {
+	statement, err := jsondoc.Indented(b.statement())
+	if err != nil {
 		return err
 	}
+	files[statementFile] = statement
 	for _, s := range b.signatures {
 		files[attestationFile] = slices.Concat(files[attestationFile], s.data, []byte("\n"))
 	}
-	if err := errors.Join(replaceable(dir), os.MkdirAll(dir, 0o755)); err != nil {
+	if err := replaceable(dir); err != nil {
+		return err
+	}
+	err = replaceFolder(dir, files)
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err // its path is the stage's, which is gone
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w; what was there is as it was: make room, or name another folder", filepath.Join(dir, folderName), err)
+	}
+	return nil
+}
+
+// replaceFolder writes beside the folder first, so that a full disk leaves it whole.
+func replaceFolder(dir string, files oci.Files) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
 	stage, err := os.MkdirTemp(dir, ".aicr-")
@@ -150,7 +167,8 @@ func (b *Bundle) Write(dir string) error {
 			return err
 		}
 	}
-	if err := os.Rename(folder, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	err = os.Rename(folder, old)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if err := os.Rename(fresh, folder); err != nil {

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 )
@@ -119,7 +118,7 @@ func withDefaults(ref *componentRef, entry *registryEntry) Component {
 	out := Component{
 		Name: ref.Name, Type: ref.Type, Source: ref.Source, Chart: ref.Chart, Version: ref.Version,
 		Namespace: ref.Namespace, Tag: ref.Tag, Path: ref.Path, Patches: ref.Patches, Cleanup: ref.Cleanup,
-		DependencyRefs: union(nil, ref.DependencyRefs), ExpectedResources: ref.ExpectedResources,
+		DependencyRefs: union(nil, ref.DependencyRefs), ExpectedResources: ref.ExpectedResources, NotSecret: ref.NotSecret,
 	}
 	if k := entry.Kustomize; k != nil && out.Type != typeHelm {
 		out.Type = typeKustomize
@@ -150,8 +149,12 @@ func (c *Catalog) readManifests(names []string) ([]Manifest, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !utf8.Valid(data) {
-			return nil, yamldoc.Errorf(l.display(name), 0, "not UTF-8 text; save it as UTF-8")
+		line := yamldoc.NotUTF8(data)
+		if line > 0 {
+			return nil, yamldoc.Errorf(l.display(name), 0, "not UTF-8 text in line %d; save it as UTF-8", line)
+		}
+		if err := yamldoc.CheckMerged(l.display(name), data); err != nil {
+			return nil, err
 		}
 		manifests = append(manifests, Manifest{Path: name, Text: manifestText(data)})
 	}

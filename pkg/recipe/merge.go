@@ -98,6 +98,7 @@ func (c *Catalog) mergeRefs(lower, upper *componentRef) *componentRef {
 			ExpectedResources: replace(lower.ExpectedResources, upper.ExpectedResources),
 			HealthCheckSkip:   lower.HealthCheckSkip || upper.HealthCheckSkip,
 			Cleanup:           lower.Cleanup || upper.Cleanup,
+			NotSecret:         union(lower.NotSecret, upper.NotSecret),
 			at:                lower.at,
 		}
 		if upper.Version != "" {

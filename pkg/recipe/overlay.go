@@ -65,6 +65,7 @@ type componentRef struct {
 	HealthCheckAsserts string             `yaml:"healthCheckAsserts"` // Chainsaw's, which aicr does not run
 	HealthCheckSkip    bool               `yaml:"healthCheckSkip"`
 	Cleanup            bool               `yaml:"cleanup"`
+	NotSecret          []string           `yaml:"notSecret"`
 
 	at place // the layer that gave the version, else the one that added the component
 }

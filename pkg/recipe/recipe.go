@@ -132,6 +132,10 @@ type Component struct {
 	Patches []string `yaml:"patches,omitempty" json:"patches,omitempty"`
 	Cleanup bool     `yaml:"cleanup,omitempty" json:"cleanup,omitempty"`
 
+	// NotSecret are paths that look like credentials and may be published, such
+	// as values.auth.token. They are outside the digest.
+	NotSecret []string `yaml:"notSecret,omitempty" json:"notSecret,omitempty"`
+
 	// Values are the effective Helm values. Recipes may share them: do not change them.
 	Values map[string]any `yaml:"values,omitempty" json:"values,omitempty"`
 	// PreManifests are applied before the chart, and Manifests after it.

@@ -56,7 +56,7 @@ func (o AttestOptions) destination() deliver.Destination {
 }
 
 // Attest makes evidence of a result, whatever its verdict. A pointer is written
-// only once all else has succeeded.
+// only once all else has succeeded. It refuses what [CheckPublishable] does.
 //
 // If it returns both a bundle and an error, the bundle is in Dir with the
 // signatures that it has, and "aicr evidence publish" or "sign" can finish the job.
@@ -73,27 +73,47 @@ func Attest(ctx context.Context, result *Result, o AttestOptions) (*evidence.Bun
 			return nil, err
 		}
 	}
-	if ctx.Err() != nil {
+	// Probes may have taken an hour, so an interrupt after their end does not lose them.
+	if ctx.Err() != nil && !result.probesEnded {
 		return nil, unfinishedError{errors.New("interrupted, so no evidence was made")}
 	}
-	// An earlier run's pointer would be taken for this one's.
-	err = os.Remove(o.pointerPath())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	// The run is safe on disk before any server or person is waited for.
+	if err := o.replaceEarlier(b); err != nil {
 		return nil, err
 	}
-	// The run is safe on disk before any server or person is waited for.
-	if err := b.Write(o.Dir); err != nil {
-		return nil, err
+	if ctx.Err() != nil && (o.Signer != nil || o.Repository != "") {
+		return b, unfinishedError{errors.New("interrupted before the evidence was signed or pushed")}
 	}
 	return o.signAndPublish(ctx, b)
+}
+
+// replaceEarlier writes the bundle, or else leaves an earlier run's bundle and
+// pointer as they were. That pointer is never beside this bundle, since it would be taken for this one's.
+func (o AttestOptions) replaceEarlier(b *evidence.Bundle) error {
+	aside := filepath.Join(o.Dir, ".aicr-earlier-pointer")
+	err := os.Rename(o.pointerPath(), aside)
+	if errors.Is(err, fs.ErrNotExist) {
+		return b.Write(o.Dir)
+	}
+	if err != nil {
+		return err
+	}
+	err = b.Write(o.Dir)
+	if err != nil {
+		return errors.Join(err, os.Rename(aside, o.pointerPath()))
+	}
+	return os.Remove(aside)
 }
 
 func (r *Result) bundle(o AttestOptions) (*evidence.Bundle, error) {
 	if r == nil || r.Recipe == nil || r.Snapshot == nil || len(r.Snapshot.Lists) == 0 {
 		return nil, errors.New("evidence is about a recipe on a cluster; give Run a Recipe, and a Snapshot if there is no cluster")
 	}
+	if err := CheckPublishable(r.Recipe, o.RealNames); err != nil {
+		return nil, err
+	}
 	return evidence.Build(evidence.Run{
-		Recipe: r.Recipe, Snapshot: r.Snapshot, Selection: r.selection,
+		Recipe: withoutMarks(r.Recipe), Snapshot: r.Snapshot, Selection: r.selection,
 		Live: r.contacted, SourceDigest: r.snapshotDigest, RealNames: o.RealNames, Time: o.Time,
 	})
 }
@@ -109,7 +129,8 @@ func (o AttestOptions) signAndPublish(ctx context.Context, b *evidence.Bundle) (
 			return b, err
 		}
 		if err := b.Write(o.Dir); err != nil {
-			return nil, err
+			unsigned, _ := evidence.Open(ctx, filepath.Join(o.Dir, deliver.BundleFolder), o.Registry) // nil if that is gone too
+			return unsigned, err
 		}
 	}
 	to := o.destination()

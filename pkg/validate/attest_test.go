@@ -96,3 +96,23 @@ func TestALateFailureKeepsTheBundleAndLeavesNoPointer(t *testing.T) {
 		})
 	}
 }
+
+func TestAnInterruptAfterTheProbesKeepsTheirEvidence(t *testing.T) {
+	url, _ := refusing(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	result := must(validate.Run(ctx, probing(url)))
+	interrupt()
+
+	registry, requests := refusing(t)
+	o := validate.AttestOptions{Dir: t.TempDir(), Repository: repositoryAt(registry)}
+	kept, err := validate.Attest(ctx, result, o)
+	assert.ErrorIs(t, err, validate.ErrUnfinished)
+	require.NotNil(t, kept)
+	assert.Zero(t, requests.Load())
+
+	cut, _ := validate.Run(ctx, probing(url))
+	none, err := validate.Attest(ctx, cut, o)
+	assert.ErrorIs(t, err, validate.ErrUnfinished)
+	assert.Nil(t, none, "probes that were cut short replace nothing")
+	assert.Equal(t, kept.Digest(), must(evidence.Open(t.Context(), o.Dir, evidence.Registry{})).Digest())
+}

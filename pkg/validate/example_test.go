@@ -46,6 +46,9 @@ func Example() {
 	if err := bom.Attach(r, catalog); err != nil { // the images that it should run
 		panic(err)
 	}
+	if err := validate.CheckPublishable(r, false); err != nil { // Attest would refuse it too, but only after the run
+		panic(err)
+	}
 	signer := must(evidence.NewSigner(ctx, evidence.SignerOptions{
 		Key:      keyFile,
 		Password: func() ([]byte, error) { return []byte("secret"), nil },

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/cluster"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/probe"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -41,6 +42,8 @@ type Result struct {
 	selection      check.Selection
 	contacted      bool
 	snapshotDigest string
+	// probesEnded is set if there were probes, and none was interrupted.
+	probesEnded bool
 }
 
 // validation is one run, as far as it has come.
@@ -64,7 +67,8 @@ type validation struct {
 // before it contacts the cluster, and removes what its probes made even once ctx
 // has ended. A check that fails is no error: see the report's verdict.
 //
-// If the probes were cut short, it returns both a result and an error.
+// If the probes were cut short, it returns both a result and an error. Before a
+// run that is to make evidence, call [CheckPublishable].
 func Run(ctx context.Context, o Options) (*Result, error) {
 	v, err := prepare(o)
 	if err != nil {
@@ -76,7 +80,9 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	}
 	v.preflight.record(v.recipe, v.snapshot)
 	err = v.runProbes(ctx)
-	return v.result(), err
+	result := v.result()
+	result.probesEnded = len(v.probes.options.Checks) > 0 && !errors.Is(err, probe.ErrInterrupted)
+	return result, err
 }
 
 // prepare reads every file.

@@ -22,6 +22,9 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
+// ErrInterrupted marks a run whose context ended before its probes did.
+var ErrInterrupted = errors.New("interrupted before the probes had ended")
+
 // A lane says what a probe may run beside.
 type lane int
 
@@ -146,7 +149,7 @@ func Run(ctx context.Context, o Options, seen *snapshot.Probes) error {
 
 	var interrupted error
 	if ctx.Err() != nil {
-		interrupted = errors.New("interrupted before the probes had ended")
+		interrupted = ErrInterrupted
 	}
 	return errors.Join(interrupted, r.namespace.close(context.WithoutCancel(ctx)))
 }
