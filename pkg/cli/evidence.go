@@ -52,6 +52,8 @@ func evidenceExit(err error) error {
 	switch {
 	case errors.Is(err, evidence.ErrUnavailable):
 		return exit(exitNoVerdict, err)
+	case errors.Is(err, evidence.ErrUntrusted):
+		return exit(exitUntrusted, err)
 	case errors.Is(err, evidence.ErrInvalid):
 		return exit(exitUntrusted, fmt.Errorf("%w: %w", evidence.ErrInvalid, err))
 	}

@@ -20,6 +20,8 @@ type listFlags struct {
 	catalog                          catalogFlags
 	transport                        transportFlags
 	pointers, policy, format, output string
+	expiring                         string
+	strict                           bool
 }
 
 func (a *app) evidenceListCommand() *cobra.Command {
@@ -29,16 +31,22 @@ func (a *app) evidenceListCommand() *cobra.Command {
 		Short: "List every leaf with the state, age and signer of its evidence",
 		Long: `Verify the pointer of every leaf. Evidence is fresh if it is trusted, passed and
 is for the recipe as it stands, and stale if it passed for another version.
-Any other state says why it does not count. It exits 0 whatever they are.
+Any other state says why it does not count. With --expiring, fresh evidence that
+maxAge or a signer's last day will end within that time is "expiring".
+
+It exits 0 whatever they are. With --strict it exits 1 if a leaf is neither
+fresh nor missing, or if a pointer has no leaf.
 
 The catalog is the folder recipes if there is one here, else the embedded one.`,
-		Example: "  aicr evidence list\n  aicr evidence list --format html -o coverage.html",
+		Example: "  aicr evidence list\n  aicr evidence list --expiring 14d --strict\n  aicr evidence list --format html -o coverage.html",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runEvidenceList(cmd, &f) },
 	}
 	f.catalog.register(cmd)
 	cmd.Flags().StringVar(&f.pointers, "pointer-dir", "", "the pointers' `DIR` (default: evidence)")
 	cmd.Flags().StringVar(&f.policy, "policy", "", "the policy `FILE` (default: policy.yaml among the pointers)")
+	cmd.Flags().StringVar(&f.expiring, "expiring", "", "mark evidence that stops counting within this `TIME`, such as 14d")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 if any evidence is not fresh")
 	formatFlag(cmd, &f.format, "text", "json", "html")
 	outputFlag(cmd, &f.output)
 	f.transport.register(cmd)
@@ -51,6 +59,10 @@ func (a *app) runEvidenceList(cmd *cobra.Command, f *listFlags) error {
 	}
 	if err := checkOutput(f.output); err != nil {
 		return err
+	}
+	expiring, err := evidence.ParseAge(f.expiring)
+	if err != nil && cmd.Flags().Changed("expiring") {
+		return fmt.Errorf("--expiring %w", err)
 	}
 	if f.catalog.catalog == "" && f.catalog.data == "" && exists(filepath.Join(defaultCatalogDir, "registry.yaml")) {
 		f.catalog.around = defaultCatalogDir
@@ -78,6 +90,19 @@ func (a *app) runEvidenceList(cmd *cobra.Command, f *listFlags) error {
 	} else if err != nil {
 		return err
 	}
+	if expiring > 0 {
+		coverage.MarkExpiring(expiring)
+	}
+	if err := a.printCoverage(f, coverage); err != nil {
+		return err
+	}
+	if f.strict && coverage.Warnings() > 0 {
+		return exit(exitFailed, fmt.Errorf("--strict: %d of the leaves and pointers need a look", coverage.Warnings()))
+	}
+	return nil
+}
+
+func (a *app) printCoverage(f *listFlags, coverage *gate.Coverage) error {
 	switch f.format {
 	case "json":
 		return a.outputJSON(f.output, coverage)
@@ -100,9 +125,13 @@ func (a *app) findPolicy(named string, usual []string) (*evidence.Policy, error)
 		a.Notef("There is no %s, so no signer is trusted.", usual[0])
 		return &evidence.Policy{}, nil
 	}
-	data, err := yamldoc.ReadFile(named, yamldoc.MaxSize)
+	return readPolicy(named)
+}
+
+func readPolicy(path string) (*evidence.Policy, error) {
+	data, err := yamldoc.ReadFile(path, yamldoc.MaxSize)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the policy: %w", err)
 	}
-	return evidence.ParsePolicy(named, data)
+	return evidence.ParsePolicy(path, data)
 }

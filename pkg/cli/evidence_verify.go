@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/evidenceview"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
@@ -24,6 +23,7 @@ type verifyFlags struct {
 	policy, recipe string
 	identity       evidence.TrustedIdentity
 	allowSimulated bool
+	all            bool
 	format, output string
 }
 
@@ -37,6 +37,7 @@ func (f *verifyFlags) register(cmd *cobra.Command, formats ...string) {
 	f.catalog.recipeFlag(cmd, &f.recipe)
 	flags.StringSliceVar(&f.optional, "optional", nil, "let this `CHECK` or phase, or \"probes\", be not-run (repeatable)")
 	flags.BoolVar(&f.allowSimulated, "allow-simulated", false, "accept a cluster with simulated nodes")
+	flags.BoolVar(&f.all, "all", false, "also fetch the bundles that a pointer lists as older")
 	formatFlag(cmd, &f.format, formats...)
 	outputFlag(cmd, &f.output)
 	f.transport.register(cmd)
@@ -66,11 +67,8 @@ func (f *verifyFlags) loadPolicy(ctx context.Context) (*evidence.Policy, error) 
 	case byIdentity:
 		policy.Identities = []evidence.TrustedIdentity{f.identity}
 	case f.policy != "":
-		data, err := yamldoc.ReadFile(f.policy, yamldoc.MaxSize)
-		if err != nil {
-			return nil, err
-		}
-		policy, err = evidence.ParsePolicy(f.policy, data)
+		var err error
+		policy, err = readPolicy(f.policy)
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +97,9 @@ func (f *verifyFlags) verify(ctx context.Context, input string) (*evidence.Resul
 			return nil, err
 		}
 	}
-	return f.transport.verifier(policy, current).Verify(ctx, input)
+	verifier := f.transport.verifier(policy, current)
+	verifier.All = f.all
+	return verifier.Verify(ctx, input)
 }
 
 func (a *app) verifyCommand() *cobra.Command {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -27,6 +28,8 @@ type Run struct {
 	Live bool
 	// SourceDigest is the SHA-256 of the snapshot file that the user gave, if any.
 	SourceDigest string
+	// Source is that file's snapshot, before it was narrowed or added to.
+	Source *snapshot.Snapshot
 	// RealNames publishes names, images and registries without masking.
 	RealNames bool
 	// Time is when the bundle is made; now if zero.
@@ -36,14 +39,12 @@ type Run struct {
 // Build judges a run and bundles it, whatever the verdict. The same Run gives
 // the same bytes.
 func Build(run Run) (*Bundle, error) {
-	// The recipe is judged as a verifier will read it, which may be tidier than it was given.
-	recipeText, err := bom.Trim(run.Recipe, run.Snapshot).Marshal()
-	if err == nil {
-		run.Recipe, err = recipe.Parse(recipeFile, recipeText)
-	}
+	given := run
+	trimmed, recipeText, err := publishedRecipe(run.Recipe, run.Snapshot)
 	if err != nil {
 		return nil, err
 	}
+	run.Recipe = trimmed
 	published, results, err := check.Publish(run.Recipe, run.Snapshot, run.Selection, run.RealNames)
 	if err != nil {
 		return nil, err
@@ -62,10 +63,11 @@ func Build(run Run) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	var errs [2]error
+	var errs [3]error
 	files[recipeFile] = recipeText
 	files[snapshotFile], errs[0] = published.Marshal()
 	files[bomFile], errs[1] = bomWriters[len(bomWriters)-1](run.Recipe, published)
+	p.Snapshot.DefaultDigest, errs[2] = given.defaultDigest(oci.Digest(files[snapshotFile]))
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -80,6 +82,32 @@ func Build(run Run) (*Bundle, error) {
 		return nil, fmt.Errorf("the bundle would be larger than the %d MiB that a verifier reads: leave out --full, or narrow the run with --node-selector", maxBundleBytes>>20)
 	}
 	return fromFiles(files)
+}
+
+// publishedRecipe is the recipe as a verifier will read it, which may be tidier than it was given.
+func publishedRecipe(r *recipe.Recipe, s *snapshot.Snapshot) (*recipe.Recipe, []byte, error) {
+	text, err := bom.Trim(r, s).Marshal()
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err = recipe.Parse(recipeFile, text)
+	return r, text, err
+}
+
+// defaultDigest keeps a revoked snapshot revoked when it is bundled again in another form.
+func (run Run) defaultDigest(published string) (string, error) {
+	if run.Source == nil || !run.RealNames && reflect.DeepEqual(run.Source, run.Snapshot) {
+		return "", nil
+	}
+	r, _, err := publishedRecipe(run.Recipe, run.Source)
+	if err != nil {
+		return "", err
+	}
+	text, err := run.Source.Publishable(r, check.Needs(r), false).Marshal()
+	if err != nil || oci.Digest(text) == published {
+		return "", err
+	}
+	return oci.Digest(text), nil
 }
 
 // resultFiles writes one CTRF report for each phase that has a check.

@@ -2,8 +2,11 @@ package evidence
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
 // A candidate is one of a pointer's bundles, with what came of verifying it.
@@ -11,14 +14,23 @@ type candidate struct {
 	target
 	place  int // in the pointer
 	result *Result
-	// claim is that of the bundle with the pointer's digest, whatever became of
-	// its signatures and its replay. It is nil if that bundle could not be read.
-	claim *Predicate
+	// bundle is the one with the pointer's digest, whatever became of its
+	// signatures and its replay. It is nil if that could not be read.
+	bundle *Bundle
 }
 
-// decide picks the result that speaks for a pointer. Dates come from signed
+// open keeps the bundle even if the pointer contradicts it, since it then still tells its own date.
+func (c *candidate) open(ctx context.Context, client *oci.Client) error {
+	b, err := c.target.open(ctx, client)
+	if err == nil || b != nil && b.Digest() == c.ref.Digest {
+		c.bundle = b
+	}
+	return err
+}
+
+// decide picks the bundle that speaks for a pointer. Dates come from signed
 // content; the pointer's order only breaks ties.
-func (v *verification) decide(candidates []candidate) *Result {
+func (v *verification) decide(candidates []candidate) candidate {
 	best := slices.MinFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(
 			first(a.result.Outcome.Trusted(), b.result.Outcome.Trusted()),
@@ -33,31 +45,47 @@ func (v *verification) decide(candidates []candidate) *Result {
 		case best.result.Outcome == Passed && c.isInDoubt() && v.mayOverrule(c, best):
 			// Or spoiling a newer failure, in the registry or in the pointer, would turn it into an older pass.
 			other.warnf("another attestation, %s, passes, but this one may be newer", short(best.result.Digest))
-			return other
+			return c
 		default:
 			best.result.warnf("another attestation, %s, is %s: %s", short(other.Digest), other.Outcome, other.Reason)
 		}
 	}
-	return best.result
+	return best
 }
 
 // isInDoubt reports whether it may be a trusted signer's word that did not arrive as it was given.
 func (c candidate) isInDoubt() bool {
-	if c.result.Outcome == Unsigned {
-		return slices.ContainsFunc(c.entries, func(a Attestation) bool { return a.Signer != nil })
+	outcome := c.result.Outcome
+	return outcome == Unavailable || outcome == Tampered || outcome == Unsigned && c.namesSigner()
+}
+
+func (c candidate) namesSigner() bool {
+	return slices.ContainsFunc(c.entries, func(a Attestation) bool { return a.Signer != nil })
+}
+
+// supersedes reports whether, by the pointer's word on c, the verified one outranks it.
+func (v *verification) supersedes(verified, c candidate) bool {
+	r := verified.result
+	if !r.Outcome.Trusted() || v.isPostdated(r) || !c.isListedAsOlder(verified) {
+		return false
 	}
-	return c.result.Outcome == Unavailable || c.result.Outcome == Tampered
+	// Evidence for another version of the recipe gives way to any for the current one, however old.
+	mayGiveWay := v.current != nil && !v.speaksForCurrent(r)
+	return !slices.ContainsFunc(c.entries, func(a Attestation) bool {
+		return a.CapturedAt.IsZero() || mayGiveWay && oci.Hex(cmp.Or(a.RecipeDigest, v.digest)) == v.digest
+	})
 }
 
 // mayOverrule reports whether c, had it been sound, could have decided in place of best.
 func (v *verification) mayOverrule(c, best candidate) bool {
 	switch {
-	case c.claim != nil && v.current != nil && c.claim.Recipe.Digest != v.digest:
+	case c.bundle != nil && v.isForCurrent(best.bundle) && !v.isForCurrent(c.bundle):
 		return false
 	case v.isPostdated(best.result):
 		return true
-	case c.claim != nil:
-		return cmp.Or(c.claim.Snapshot.CapturedAt.Compare(best.result.Date), c.claim.AttestedAt.Compare(best.claim.AttestedAt)) >= 0
+	case c.bundle != nil:
+		p := c.bundle.predicate
+		return cmp.Or(p.Snapshot.CapturedAt.Compare(best.result.Date), p.AttestedAt.Compare(best.bundle.predicate.AttestedAt)) >= 0
 	}
 	return !c.isListedAsOlder(best)
 }
@@ -70,8 +98,12 @@ func (c candidate) isListedAsOlder(than candidate) bool {
 		if a.CapturedAt.IsZero() { // the first release did not write it
 			return a.AttestedAt.IsZero() || !a.AttestedAt.Before(date.Truncate(time.Second))
 		}
-		return a.CapturedAt.After(date) || a.AttestedAt.IsZero() || a.AttestedAt.After(than.claim.AttestedAt)
+		return a.CapturedAt.After(date) || a.AttestedAt.IsZero() || a.AttestedAt.After(than.bundle.predicate.AttestedAt)
 	})
+}
+
+func (v *verification) isForCurrent(b *Bundle) bool {
+	return v.current != nil && b.predicate.Recipe.Digest == v.digest
 }
 
 // isPostdated marks a date in the future, which would outrank every honest run until then.

@@ -1,11 +1,16 @@
 package evidence
 
 import (
+	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
@@ -94,4 +99,84 @@ func TestAWithheldFailureBringsBackNoOlderPass(t *testing.T) {
 	earlierEpoch.CapturedAt = time.Time{}
 	expect(t, Unavailable, "", must(v.VerifyPointer(t.Context(), pointerOf(earlierEpoch, pass))))
 	expect(t, Passed, "", must(v.VerifyPointer(t.Context(), pointerOf(pass, earlierEpoch))))
+}
+
+// history is a pointer to that many runs, an hour apart, of which only the newest passes.
+func history(t testing.TB, runs int, key testKey, repository string) *Pointer {
+	p := pointerOf()
+	for i := range runs {
+		edits := []func(*Run){later(time.Duration(i-runs) * time.Hour)}
+		if i < runs-1 {
+			edits = append(edits, broken)
+		}
+		require.NoError(t, p.Merge(published(t, signed(t, build(edits...), key), repository)))
+	}
+	return p
+}
+
+func TestOlderAttestationsAreNotFetched(t *testing.T) {
+	var requests atomic.Int32
+	key, repository := newKey(), serve(t, true, func(http.ResponseWriter, *http.Request, http.Handler) bool {
+		requests.Add(1)
+		return false
+	})
+	cost := func(v Verifier, want Outcome, p *Pointer) int32 {
+		requests.Store(0)
+		expect(t, want, "", must(v.VerifyPointer(t.Context(), p)))
+		return requests.Load()
+	}
+	v, p := trusting(key), history(t, maxAttestations, key, repository)
+	one := cost(v, Passed, pointerOf(p.Attestations[0]))
+	assert.Equal(t, one, cost(v, Passed, p))
+	assert.Contains(t, step(must(v.VerifyPointer(t.Context(), p)), "pointer").Detail, "31 of its 32 bundles were not fetched")
+
+	stale := trusting(key)
+	stale.Recipe.Components[0].Values["replicas"] = 3
+	assert.Equal(t, one, cost(stale, Stale, p))
+
+	v.All = true
+	assert.Greater(t, cost(v, Passed, p), int32(3*maxAttestations))
+}
+
+func TestAllBelievesNoDateOfThePointer(t *testing.T) {
+	key, repository := newKey(), serve(t, true, nil)
+	hidden := entryOf(t, build(broken, later(time.Hour)), key, repository)
+	hidden.CapturedAt, hidden.AttestedAt = longAgo, longAgo
+	v, pass := trusting(key), entryOf(t, build(), key, repository)
+	expect(t, Failed, "", must(v.VerifyPointer(t.Context(), pointerOf(hidden, pass))))
+	v.All = true
+	inEitherOrder(t, v, Failed, hidden, pass)
+}
+
+func TestOpenGivesTheBundleThatDecides(t *testing.T) {
+	key, repository := newKey(), serve(t, true, nil)
+	otherRecipe := func(run *Run) { run.Recipe.Constraints[0].Value = ">= 1.29" }
+	current := entryOf(t, build(), key, repository)
+	other := entryOf(t, build(otherRecipe, later(time.Hour)), key, repository)
+	strangers := entryOf(t, build(later(2*time.Hour)), newKey(), repository)
+	unsigned := published(t, build(later(3*time.Hour)), repository).Attestations[0]
+	lost := strangers
+	lost.Bundle.OCI = repository + "-gone"
+	for name, tt := range map[string]struct {
+		v       Verifier
+		entries []Attestation
+		want    Attestation
+		err     error
+	}{
+		"the newest":             {entries: []Attestation{unsigned, current, other}, want: other},
+		"for the current recipe": {v: Verifier{Recipe: sampleRun().Recipe}, entries: []Attestation{other, current}, want: current},
+		"a newer one is lost":    {entries: []Attestation{lost, current}, err: ErrUnavailable},
+		"a trusted one":          {v: trusting(key), entries: []Attestation{strangers, other, current}, want: current},
+		"none is trusted":        {v: trusting(key), entries: []Attestation{strangers}, err: ErrUntrusted},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "pointer.yaml")
+			require.NoError(t, os.WriteFile(path, must(pointerOf(tt.entries...).Marshal()), 0o644))
+			b, err := tt.v.Open(t.Context(), path)
+			require.ErrorIs(t, err, tt.err)
+			if err == nil {
+				assert.Equal(t, tt.want.Bundle.Digest, b.Digest())
+			}
+		})
+	}
 }

@@ -85,12 +85,15 @@ func TestBadPolicies(t *testing.T) {
 		"keys: [{publicKey: cosign.pub}]": "the key's text",
 		"identities: [{identity: a}]":     "needs its issuer",
 		"identities: [{issuer: a}]":       "exactly one of",
-		"identities: [{issuer: a, identity: b, identityRegexp: c}]": "exactly one of",
-		"identities: [{issuer: a, source: abc}]":                    "32 lower-case hex",
-		"registries: ['https://registry.example']":                  "a host or a path prefix",
-		"registries: ['*.example']":                                 "a host or a path prefix",
-		"revoked: [sha256:abc]":                                     "a whole digest",
-		"acceptRevisions: [operator-health]":                        "operator-health@2",
+		"identities: [{issuer: a, identity: b, identityRegexp: c}]":   "exactly one of",
+		"identities: [{issuer: a, source: abc}]":                      "32 lower-case hex",
+		"registries: ['https://registry.example']":                    "a host or a path prefix",
+		"registries: ['*.example']":                                   "a host or a path prefix",
+		"revoked: [sha256:abc]":                                       "a whole digest",
+		"identities: [{issuer: a, identity: b, only: {until: soon}}]": "such as 2026-12-31",
+		"identities: [{issuer: a, identity: b, only: {recipes: []}}]": "only.recipes is empty",
+		"identities: [{issuer: a, identity: b, only: {to: soon}}]":    `unknown key "to"`,
+		"acceptRevisions: [operator-health]":                          "operator-health@2",
 	} {
 		_, err := ParsePolicy("policy.yaml", []byte("\n"+text))
 		assert.ErrorContains(t, err, want, text)
@@ -98,7 +101,9 @@ func TestBadPolicies(t *testing.T) {
 		assert.Error(t, againstSchema("policy", []byte(text)), text)
 	}
 	for text, want := range map[string]string{
-		"optional:\n- probes\n- gang-schedulng":                    `policy.yaml:3: optional: "gang-schedulng"`,
+		"optional:\n- probes\n- gang-schedulng":                                               `policy.yaml:3: optional: "gang-schedulng"`,
+		"identities: [{issuer: a, identity: b, only: {recipes: ['h100-[']}}]":                 "names or patterns",
+		"identities: [{issuer: a, identity: b, only: {from: 2026-02-01, until: 2026-01-31}}]": "is before only.from",
 		"optional: [readiness]":                                    "no check or phase that can be optional",
 		"identities: [{issuer: a, identityRegexp: 'x)|(.*'}]":      "error parsing regexp",
 		"community: [{issuer: a, identity: someone@example.com}]":  `unknown key "identity"`,

@@ -31,6 +31,8 @@ const (
 var (
 	// ErrInvalid marks evidence that was altered, is inconsistent or is past a limit.
 	ErrInvalid = errors.New("the evidence is invalid")
+	// ErrUntrusted marks evidence that is sound, and that the policy does not trust.
+	ErrUntrusted = errors.New("the evidence is not trusted")
 	// ErrUnavailable marks a registry that did not deliver or take the evidence.
 	ErrUnavailable = errors.New("the registry failed")
 )

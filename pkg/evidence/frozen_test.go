@@ -26,8 +26,13 @@ func TestFrozenSamplesOpenWhole(t *testing.T) {
 	added := must(ParsePolicy("policy.yaml", addedText))
 	assert.YAMLEq(t, string(addedText), string(must(yamldoc.Marshal(added))))
 	assert.NoError(t, againstSchema("policy", addedText))
-	for field, value := range reflect.ValueOf(*policy).Fields() {
-		assert.False(t, value.IsZero() && reflect.ValueOf(*added).FieldByIndex(field.Index).IsZero(), "no sample uses %s", field.Name)
+	limitsText := must(os.ReadFile("testdata/frozen-policy-limits.yaml"))
+	limits := must(ParsePolicy("policy.yaml", limitsText))
+	assert.YAMLEq(t, string(limitsText), string(must(yamldoc.Marshal(limits))))
+	assert.NoError(t, againstSchema("policy", limitsText))
+	for field := range reflect.TypeFor[Policy]().Fields() {
+		uses := func(p *Policy) bool { return !reflect.ValueOf(*p).FieldByIndex(field.Index).IsZero() }
+		assert.True(t, uses(policy) || uses(added) || uses(limits), "no sample uses %s", field.Name)
 	}
 
 	v := trusting()

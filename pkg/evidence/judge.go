@@ -143,6 +143,8 @@ func (v *verification) checkMethod(r *Result) {
 		r.fail("method", Refused, "the policy refuses a custom image or job, as ran for %s; validate again without --probe-image, --nccl-template or a catalog's own job", list(m.CustomProbes))
 	case m.Narrowed && v.RefuseNarrowed:
 		r.fail("method", Refused, "the policy refuses a run on one pool, and %d GPU nodes were left out", m.GPUNodesLeftOut)
+	case v.RequireLive && (!m.Live || m.ImportedSnapshot || r.Predicate.Snapshot.SourceDigest != ""):
+		r.fail("method", Refused, "the policy has requireLive, and it was judged from a snapshot file: validate on the cluster, without -s")
 	default:
 		r.pass("method", "%s", m)
 	}
@@ -180,6 +182,7 @@ func (v *verification) checkAge(r *Result) {
 	case age > v.maxAge:
 		r.fail("age", Expired, "it dates from %s, and maxAge is %s: validate again", date, v.MaxAge)
 	default:
+		r.expiresBy(r.Date.Add(v.maxAge))
 		r.pass("age", "it dates from %s, within %s", date, v.MaxAge)
 	}
 }

@@ -168,7 +168,7 @@ func TestNVIDIAsRealFiles(t *testing.T) {
 	policy := must(compile(must(ParsePolicy("allowlist.yaml", read("allowlist.yaml")))))
 	signer := must(ParsePointer("", read("pointer-v1-persource.yaml"))).Attestations[0].Signer
 	assert.Equal(t, policy.Identities[4].Source, sourceOf(proofOf(signer)))
-	_, _, trusted := policy.trusts(proofOf(signer))
+	trusted := policy.standingOf(proofOf(signer), "r", captured).trusted
 	assert.True(t, trusted)
 
 	var p nvidiaPredicate

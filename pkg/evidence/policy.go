@@ -21,7 +21,7 @@ type Policy struct {
 	Registries []string `yaml:"registries,omitempty"`
 	// MaxAge is a duration such as 90d or 36h; no limit if empty.
 	MaxAge string `yaml:"maxAge,omitempty"`
-	// Revoked are digests of bundles, snapshots or recipes.
+	// Revoked are digests of bundles, snapshots or recipes, and fingerprints of keys.
 	Revoked []string `yaml:"revoked,omitempty"`
 
 	// Optional are checks or phases that may be not-run. "probes" names all
@@ -37,14 +37,17 @@ type Policy struct {
 	RefuseCustomProbes bool `yaml:"refuseCustomProbes,omitempty"`
 	// RefuseNarrowed refuses evidence about only one pool of a cluster.
 	RefuseNarrowed bool `yaml:"refuseNarrowed,omitempty"`
+	// RequireLive refuses evidence that was judged from a snapshot file, in whole or in part.
+	RequireLive bool `yaml:"requireLive,omitempty"`
 	// RequireCurrentChecks refuses evidence that lacks facts which this release's checks want.
 	RequireCurrentChecks bool `yaml:"requireCurrentChecks,omitempty"`
 }
 
 // TrustedKey is a public key. Keys with one name are one signer.
 type TrustedKey struct {
-	Name      string `yaml:"name,omitempty"`
-	PublicKey string `yaml:"publicKey"` // PEM
+	Name      string  `yaml:"name,omitempty"`
+	PublicKey string  `yaml:"publicKey"` // PEM
+	Only      *Limits `yaml:"only,omitempty"`
 }
 
 // TrustedIdentity is a keyless signer: an issuer and exactly one of Identity,
@@ -57,7 +60,8 @@ type TrustedIdentity struct {
 	IdentityRegexp string `yaml:"identityRegexp,omitempty"`
 	// Source keeps an identity out of the policy. It is the first 32 hex digits
 	// of the SHA-256 of the issuer, a line feed and the identity.
-	Source string `yaml:"source,omitempty"`
+	Source string  `yaml:"source,omitempty"`
+	Only   *Limits `yaml:"only,omitempty"`
 }
 
 // ParsePolicy reads a policy, or NVIDIA/aicr's allowlist.yaml as one. An

@@ -27,11 +27,12 @@ var (
 // compiledPolicy is a Policy that was checked and made ready to apply.
 type compiledPolicy struct {
 	Policy
-	keys       []*sign.PublicKey // one for each of Keys
-	patterns   []*regexp.Regexp  // one for each of Identities; nil where it has none
-	registries []string
-	revoked    []string
-	maxAge     time.Duration
+	keys                      []*sign.PublicKey // one for each of Keys
+	patterns                  []*regexp.Regexp  // one for each of Identities; nil where it has none
+	keyScopes, identityScopes []scope
+	registries                []string
+	revoked                   []string
+	maxAge                    time.Duration
 }
 
 func compile(p *Policy) (*compiledPolicy, error) {
@@ -43,19 +44,23 @@ func compile(p *Policy) (*compiledPolicy, error) {
 		return nil, fieldErrorf("minSigners", -1, "minSigners must be 1 or more")
 	}
 	r.MinSigners = max(r.MinSigners, 1)
-	var errs [6]error
+	var errs [8]error
 	r.keys, errs[0] = each("keys", r.Keys, TrustedKey.parse)
 	r.patterns, errs[1] = each("identities", r.Identities, TrustedIdentity.parse)
 	r.registries, errs[2] = each("registries", r.Registries, parseRegistry)
 	r.revoked, errs[3] = each("revoked", r.Revoked, parseRevoked)
 	_, errs[4] = each("optional", r.Optional, parseOptional)
 	_, errs[5] = each("acceptRevisions", r.AcceptRevisions, parseRevision)
+	r.keyScopes, errs[6] = each("keys", r.Keys, func(k TrustedKey) (scope, error) { return k.Only.parse() })
+	r.identityScopes, errs[7] = each("identities", r.Identities, func(id TrustedIdentity) (scope, error) { return id.Only.parse() })
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
 	if r.MaxAge != "" {
-		if r.maxAge = parseAge(r.MaxAge); r.maxAge <= 0 {
-			return nil, fieldErrorf("maxAge", -1, "maxAge must be a duration such as 90d or 36h, not %q", r.MaxAge)
+		var err error
+		r.maxAge, err = ParseAge(r.MaxAge)
+		if err != nil {
+			return nil, fieldErrorf("maxAge", -1, "maxAge %v", err)
 		}
 	}
 	return r, nil
@@ -110,7 +115,7 @@ func parseRegistry(s string) (string, error) {
 func parseRevoked(s string) (string, error) {
 	hex := oci.Hex(strings.ToLower(s))
 	if !oci.IsDigest("sha256:" + hex) {
-		return "", fmt.Errorf("%q must be a whole digest: sha256: and 64 hex digits", s)
+		return "", fmt.Errorf("%q must be a whole digest or fingerprint: sha256: and 64 hex digits", s)
 	}
 	return hex, nil
 }
@@ -131,17 +136,18 @@ func parseRevision(s string) (string, error) {
 	return s, nil
 }
 
-// parseAge adds days to Go's durations. It returns 0 for what is none.
-func parseAge(s string) time.Duration {
+// ParseAge reads a positive duration as a policy has it: Go's, or whole days such as 90d.
+func ParseAge(s string) (time.Duration, error) {
+	age, err := time.ParseDuration(s)
 	if number, ok := strings.CutSuffix(s, "d"); ok {
-		days, err := strconv.ParseUint(number, 10, 16)
-		if err != nil {
-			return 0
-		}
-		return time.Duration(days) * 24 * time.Hour
+		var days uint64
+		days, err = strconv.ParseUint(number, 10, 16)
+		age = time.Duration(days) * 24 * time.Hour
 	}
-	d, _ := time.ParseDuration(s)
-	return d
+	if err != nil || age <= 0 {
+		return 0, fmt.Errorf("must be a duration such as 90d or 36h, not %q", s)
+	}
+	return age, nil
 }
 
 // allows matches whole path segments, so ghcr.io/a does not allow ghcr.io/ab.
@@ -161,40 +167,4 @@ func (r *compiledPolicy) excuses(c CheckClaim) bool {
 	return c.Phase != checkname.Readiness && slices.ContainsFunc(r.Optional, func(name string) bool {
 		return name == c.Name || name == c.Phase || name == optionalProbes && known.Probe != nil
 	})
-}
-
-// trusts finds the entry for a proven signer. party is the same for signers
-// that must count as one.
-func (r *compiledPolicy) trusts(proof sign.Proof) (name, party string, ok bool) {
-	if proof.Key != nil {
-		i := slices.IndexFunc(r.keys, func(k *sign.PublicKey) bool { return k.Fingerprint() == proof.Identity })
-		if i < 0 {
-			return "", "", false
-		}
-		return r.Keys[i].Name, cmp.Or(r.Keys[i].Name, proof.Identity), true
-	}
-	for i, id := range r.Identities {
-		switch {
-		case id.Issuer != proof.Issuer:
-		case r.patterns[i] != nil && r.patterns[i].MatchString(proof.Identity):
-			return id.Name, partyOf(proof.Identity), true // a pattern may cover many people
-		case id.Identity != "" && id.Identity == proof.Identity, id.Source == sourceOf(proof):
-			return id.Name, cmp.Or(id.Name, partyOf(proof.Identity)), true
-		}
-	}
-	return "", "", false
-}
-
-func sourceOf(proof sign.Proof) string {
-	return oci.Hex(oci.Digest([]byte(proof.Issuer + "\n" + proof.Identity)))[:32]
-}
-
-// partyOf keeps one person from making a quorum alone, with one address at two
-// issuers, or with the branches and workflows of one repository.
-func partyOf(identity string) string {
-	if strings.Contains(identity, "://") {
-		identity, _, _ = strings.Cut(identity, "@")
-		identity, _, _ = strings.Cut(identity, "/.github/workflows/")
-	}
-	return strings.ToLower(identity)
 }

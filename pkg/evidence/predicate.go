@@ -37,8 +37,11 @@ type SnapshotID struct {
 	// Digest is that of the published snapshot.yaml.
 	Digest string `json:"digest"`
 	// SourceDigest is that of the snapshot file that the user gave, if any.
-	SourceDigest string    `json:"sourceDigest,omitempty"`
-	CapturedAt   time.Time `json:"capturedAt"`
+	SourceDigest string `json:"sourceDigest,omitempty"`
+	// DefaultDigest is what Digest would be had that file been bundled as it is:
+	// masked, and with all its nodes. It is left out if the two are the same.
+	DefaultDigest string    `json:"defaultDigest,omitempty"`
+	CapturedAt    time.Time `json:"capturedAt"`
 }
 
 // CheckClaim is the claimed result of one check.

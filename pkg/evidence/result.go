@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,7 +33,7 @@ const (
 	NotReplayed   Outcome = "not-replayed"
 	Incomplete    Outcome = "incomplete"
 	Simulated     Outcome = "simulated"
-	Refused       Outcome = "refused" // imported results, a narrowed run or missing facts, against the policy
+	Refused       Outcome = "refused" // made in a way that the policy refuses
 	Expired       Outcome = "expired"
 	Stale         Outcome = "stale" // it would pass, but is for another version of the recipe or of its images
 )
@@ -91,7 +92,9 @@ type Result struct {
 	Signers  []ProvenSigner `json:"signers,omitempty"`
 	// Date is what the evidence's age counts from: when the snapshot was taken,
 	// or a signed timestamp if that is earlier.
-	Date      time.Time `json:"date,omitzero"`
+	Date time.Time `json:"date,omitzero"`
+	// Expires is when time alone ends a pass: by maxAge, or by a signer's last day. It is zero if never.
+	Expires   time.Time `json:"expires,omitzero"`
 	Freshness Freshness `json:"freshness,omitempty"`
 	// Changes lead from the bundle's recipe to the current one.
 	Changes  []string `json:"changes,omitempty"`
@@ -122,7 +125,9 @@ type ProvenSigner struct {
 	// Name is that of the policy's entry, if it has one.
 	Name     string    `json:"name,omitempty"`
 	SignedAt time.Time `json:"signedAt,omitzero"` // from a signed timestamp
-	// PolicyEntry is the YAML that would trust a signer who is not.
+	// Excluded is why a signer whom the policy names does not count, such as "is revoked".
+	Excluded string `json:"excluded,omitempty"`
+	// PolicyEntry is the YAML that would trust a signer whom the policy does not name.
 	PolicyEntry string `json:"policyEntry,omitempty"`
 }
 
@@ -158,6 +163,12 @@ func (r *Result) failOn(step string, err error) {
 	}
 	if r.fail(step, outcome, "%v", err); r.Outcome == outcome {
 		r.Cause = string(oci.CauseOf(err))
+	}
+}
+
+func (r *Result) expiresBy(end time.Time) {
+	if end.Before(cmp.Or(r.Expires, never)) {
+		r.Expires = end.UTC().Truncate(time.Second)
 	}
 }
 

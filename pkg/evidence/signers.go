@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
@@ -15,9 +17,11 @@ import (
 // signatures is what a bundle's signatures come to.
 type signatures struct {
 	proven    []ProvenSigner
-	parties   map[string]bool // the distinct trusted signers
-	unchecked []*signature    // neither proven nor disproven
-	types     []string        // of the statements that those signed
+	recipe    string               // that the signers must be trusted for
+	parties   map[string]time.Time // the distinct trusted signers, and until when each counts
+	revoked   []string             // the keys' fingerprints
+	unchecked []*signature         // neither proven nor disproven
+	types     []string             // of the statements that those signed
 	bad       []error
 	missing   []error // what could not be had, and might have been a trusted signature
 }
@@ -25,7 +29,10 @@ type signatures struct {
 // checkSigners considers every signature. Keys go first: where they settle the
 // matter, Sigstore's root is not fetched for a co-signer whom the policy lacks.
 func (v *verification) checkSigners(r *Result, t target, b *Bundle) {
-	found := &signatures{parties: map[string]bool{}}
+	found := &signatures{recipe: b.predicate.Recipe.Name, parties: map[string]time.Time{}}
+	if v.current != nil { // a bundle's name is its signer's choice, and outside the digest
+		found.recipe = v.current.Metadata.Name
+	}
 	for _, err := range b.unread {
 		if errors.Is(err, ErrInvalid) {
 			found.bad = append(found.bad, err)
@@ -78,30 +85,52 @@ func (v *verification) consider(found *signatures, b *Bundle, s *signature) {
 	switch {
 	case errors.Is(err, sign.ErrUnknownKey):
 		found.unchecked = append(found.unchecked, s)
+		if v.revokes(s.Identity) {
+			found.revoked = append(found.revoked, s.Identity)
+		}
 	case err != nil:
 		found.bad = append(found.bad, badSignature(s, err))
 	default:
-		if found.record(v.compiledPolicy, proof) {
+		standing := v.standingOf(proof, found.recipe, v.now)
+		found.record(proof, standing)
+		if standing.trusted {
 			found.types = append(found.types, s.statement.PredicateType)
 		}
 	}
 }
 
-func (found *signatures) record(policy *compiledPolicy, proof sign.Proof) (trusted bool) {
-	signer := ProvenSigner{Identity: proof.Identity, Issuer: proof.Issuer, SignedAt: proof.Time.UTC()}
-	var party string
-	if signer.Name, party, signer.Trusted = policy.trusts(proof); signer.Trusted {
-		found.parties[party] = true
-	} else {
+func (found *signatures) record(proof sign.Proof, s standing) {
+	signer := ProvenSigner{
+		Identity: proof.Identity, Issuer: proof.Issuer, SignedAt: proof.Time.UTC(),
+		Name: s.name, Trusted: s.trusted, Excluded: s.excluded,
+	}
+	switch {
+	case s.revoked:
+		found.revoked = append(found.revoked, proof.Identity)
+	case s.trusted && s.end.After(found.parties[s.party]):
+		found.parties[s.party] = s.end
+	case !s.trusted && s.excluded == "":
 		signer.PolicyEntry = policyEntry(proof)
 	}
 	i := slices.IndexFunc(found.proven, func(s ProvenSigner) bool { return s.Identity == signer.Identity && s.Issuer == signer.Issuer })
 	if i < 0 {
 		found.proven = append(found.proven, signer)
-	} else if was := found.proven[i].SignedAt; was.IsZero() || !proof.Time.IsZero() && proof.Time.Before(was) {
-		found.proven[i] = signer // signing again does not make evidence younger
+		return
 	}
-	return signer.Trusted
+	was := found.proven[i]
+	if !was.SignedAt.IsZero() && (signer.SignedAt.IsZero() || was.SignedAt.Before(signer.SignedAt)) {
+		signer.SignedAt = was.SignedAt // signing again does not make evidence younger
+	}
+	if !was.Trusted {
+		found.proven[i] = signer
+	}
+	found.proven[i].SignedAt = signer.SignedAt
+}
+
+// quorumEnd is when fewer than that many of the signers will count.
+func (found *signatures) quorumEnd(signers int) time.Time {
+	ends := slices.SortedFunc(maps.Values(found.parties), time.Time.Compare)
+	return ends[len(ends)-signers]
 }
 
 func policyEntry(proof sign.Proof) string {
@@ -142,10 +171,13 @@ func (found *signatures) contradicts(t target) error {
 func isOutage(err error) bool { return oci.CauseOf(err) != oci.NotFound }
 
 func (v *verification) reportSigners(r *Result, found *signatures) {
-	var all, trusted []string
+	var all, trusted, excluded []string
 	for _, s := range found.proven {
-		if all = append(all, s.String()); s.Trusted {
+		all = append(all, s.String())
+		if s.Trusted {
 			trusted = append(trusted, s.String())
+		} else if s.Excluded != "" {
+			excluded = append(excluded, s.String()+" "+s.Excluded)
 		}
 	}
 	if len(all) > 0 {
@@ -157,7 +189,9 @@ func (v *verification) reportSigners(r *Result, found *signatures) {
 	outage := slices.IndexFunc(found.missing, isOutage)
 	switch {
 	case len(found.parties) >= v.MinSigners:
-		r.pass("trust", "the policy trusts %s", list(trusted))
+		// Whoever stole a key can add its signature to anything, so that must void nothing.
+		r.pass("trust", "%s", strings.Join(append([]string{"the policy trusts " + list(trusted)}, excluded...), "; "))
+		r.expiresBy(found.quorumEnd(v.MinSigners))
 	case len(all) == 0 && len(found.bad) > 0:
 		r.failOn("signature", found.bad[0])
 	case outage >= 0:
@@ -166,8 +200,13 @@ func (v *verification) reportSigners(r *Result, found *signatures) {
 		r.failOn("signature", found.missing[0])
 	case len(all) == 0:
 		r.fail("signature", Unsigned, "the bundle is not signed: \"aicr evidence sign\" signs it")
+	case len(found.revoked) > 0:
+		r.fail("trust", Revoked, "the policy revokes the key %s, which signed it", found.revoked[0])
 	case len(found.parties) > 0:
-		r.fail("trust", Untrusted, "the policy needs %d distinct trusted signers, and it has %d: %s", v.MinSigners, len(found.parties), list(trusted))
+		r.fail("trust", Untrusted, "the policy needs %d distinct trusted signers, and it has %d: %s",
+			v.MinSigners, len(found.parties), strings.Join(append([]string{list(trusted)}, excluded...), "; "))
+	case len(excluded) > 0:
+		r.fail("trust", Untrusted, "%s", strings.Join(excluded, "; "))
 	case len(v.Keys)+len(v.Identities) == 0:
 		r.fail("trust", Untrusted, "no key, identity or policy names anyone to trust; it is signed by %s", list(all))
 	default:

@@ -74,8 +74,7 @@ func TestIdentities(t *testing.T) {
 		{Issuer: issuer, Source: sourceOf(sign.Proof{Issuer: issuer, Identity: "hidden@example.com"})},
 	}}))
 	party := func(issuer, identity string) string {
-		_, party, _ := policy.trusts(sign.Proof{Issuer: issuer, Identity: identity})
-		return party
+		return policy.standingOf(sign.Proof{Issuer: issuer, Identity: identity}, "r", captured).party
 	}
 	for identity, trusted := range map[string]bool{
 		"one@exact.example": true, "a@example.com": true, "b@example.com": true, "hidden@example.com": true,

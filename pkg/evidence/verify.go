@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -18,6 +19,9 @@ import (
 // clockSkew is how far ahead of ours a contributor's clock may be.
 const clockSkew = time.Hour
 
+// bundlesAtOnce is how many of a pointer's bundles are fetched together.
+const bundlesAtOnce = 4
+
 // Verifier verifies evidence. It is safe for concurrent use.
 type Verifier struct {
 	// Policy says whom to trust and what to accept. If it is nil, nobody is trusted.
@@ -31,6 +35,8 @@ type Verifier struct {
 	TrustedRoot string
 	// Now is the time that ages are counted to; the clock's if zero.
 	Now time.Time
+	// All fetches every bundle of a pointer, even those that it lists as older than the one that decides.
+	All bool
 }
 
 // Verify verifies a pointer file, a registry reference, a folder or a .tar
@@ -43,7 +49,7 @@ func (v Verifier) Verify(ctx context.Context, input string) (*Result, error) {
 	return v.verify(ctx, targets)
 }
 
-// VerifyPointer verifies every attestation of a pointer. The newest trusted one
+// VerifyPointer verifies the attestations of a pointer. The newest trusted one
 // for the current recipe decides, else the newest trusted one.
 func (v Verifier) VerifyPointer(ctx context.Context, p *Pointer) (*Result, error) {
 	if err := p.validate(); err != nil {
@@ -57,6 +63,7 @@ type verification struct {
 	*compiledPolicy
 	client  *oci.Client
 	now     time.Time
+	all     bool
 	current *recipe.Recipe
 	digest  string // of current
 
@@ -66,7 +73,7 @@ type verification struct {
 
 func (v Verifier) start(ctx context.Context) (*verification, error) {
 	run := &verification{
-		now: cmp.Or(v.Now, time.Now()), current: v.Recipe,
+		now: cmp.Or(v.Now, time.Now()), all: v.All, current: v.Recipe,
 		publicRoot: sync.OnceValues(func() (*sign.Root, error) { return sign.PublicRoot(ctx) }),
 	}
 	var err error
@@ -91,17 +98,39 @@ func (v Verifier) verify(ctx context.Context, targets []target) (*Result, error)
 		return nil, err
 	}
 	defer run.client.Close()
-	var g errgroup.Group
-	g.SetLimit(4)
-	candidates := make([]candidate, len(targets))
-	for i, t := range targets {
-		candidates[i] = candidate{target: t, place: i}
-		g.Go(func() error { return run.one(ctx, &candidates[i]) })
-	}
-	if err := g.Wait(); err != nil {
+	candidates, err := run.gather(ctx, targets)
+	if err != nil {
 		return nil, err
 	}
-	return run.decide(candidates), nil
+	r := run.decide(candidates).result
+	if left := len(targets) - len(candidates); left > 0 {
+		r.skip("pointer", fmt.Sprintf("%d of its %d bundles were not fetched, since it lists them as older", left, len(targets)))
+	}
+	return r, nil
+}
+
+// gather verifies a pointer's bundles in its order, but for those that cannot
+// decide. The first goes alone, since it mostly makes all others needless.
+func (v *verification) gather(ctx context.Context, targets []target) ([]candidate, error) {
+	var done, waiting []candidate
+	for i, t := range targets {
+		waiting = append(waiting, candidate{target: t, place: i})
+	}
+	for size := 1; len(waiting) > 0; size = bundlesAtOnce {
+		batch := waiting[:min(size, len(waiting))]
+		var g errgroup.Group
+		for i := range batch {
+			g.Go(func() error { return v.one(ctx, &batch[i]) })
+		}
+		if err := g.Wait(); err != nil {
+			return nil, err
+		}
+		done = append(done, batch...)
+		waiting = slices.DeleteFunc(waiting[len(batch):], func(c candidate) bool {
+			return !v.all && slices.ContainsFunc(done, func(newer candidate) bool { return v.supersedes(newer, c) })
+		})
+	}
+	return done, nil
 }
 
 // one verifies one bundle. It goes on past an untrusted signer, so that a
@@ -120,15 +149,11 @@ func (v *verification) one(ctx context.Context, c *candidate) error {
 			r.warnf("a tag can be moved to other evidence; a digest or a pointer cannot")
 		}
 	}
-	if v.checkRevoked(r, t.ref.Digest); r.Outcome == Revoked {
+	v.checkRevoked(r, t.ref.Digest)
+	if r.Outcome == Revoked {
 		return nil
 	}
-	b, err := t.open(ctx, v.client)
-	// A pointer that contradicts its bundle gives both a bundle and an error.
-	if b != nil && (err == nil || b.Digest() == t.ref.Digest) {
-		c.claim = &b.predicate
-	}
-	switch {
+	switch err := c.open(ctx, v.client); {
 	case errors.Is(err, ErrInvalid):
 		r.failOn("files", err)
 		return nil
@@ -138,6 +163,7 @@ func (v *verification) one(ctx context.Context, c *candidate) error {
 	case err != nil:
 		return err
 	}
+	b := c.bundle
 	r.Digest = b.Digest()
 	r.pass("files", "all %d match the manifest, and there is no other", len(b.predicate.Files))
 
@@ -159,7 +185,7 @@ func (v *verification) one(ctx context.Context, c *candidate) error {
 // snapshot keep a withdrawn run from coming back in a new bundle.
 func (b *Bundle) digests() []string {
 	p := b.predicate
-	all := []string{b.Digest(), p.Snapshot.Digest, p.Snapshot.SourceDigest, p.Recipe.Digest}
+	all := []string{b.Digest(), p.Snapshot.Digest, p.Snapshot.SourceDigest, p.Snapshot.DefaultDigest, p.Recipe.Digest}
 	if b.artifact == nil { // only its signatures know what it was pushed as
 		for _, s := range b.signatures {
 			for _, sub := range s.statement.Subject {

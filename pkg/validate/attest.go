@@ -114,7 +114,7 @@ func (r *Result) bundle(o AttestOptions) (*evidence.Bundle, error) {
 	}
 	return evidence.Build(evidence.Run{
 		Recipe: withoutMarks(r.Recipe), Snapshot: r.Snapshot, Selection: r.selection,
-		Live: r.contacted, SourceDigest: r.snapshotDigest, RealNames: o.RealNames, Time: o.Time,
+		Live: r.contacted, SourceDigest: r.snapshotDigest, Source: r.source, RealNames: o.RealNames, Time: o.Time,
 	})
 }
 

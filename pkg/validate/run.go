@@ -44,6 +44,7 @@ type Result struct {
 	snapshotDigest string
 	// probesEnded is set if there were probes, and none was interrupted.
 	probesEnded bool
+	source         *snapshot.Snapshot
 }
 
 // validation is one run, as far as it has come.
@@ -129,7 +130,7 @@ func (v *validation) result() *Result {
 	}
 	return &Result{
 		Report: report, Recipe: v.given.Recipe, Snapshot: v.snapshot,
-		selection: v.given.Selection, contacted: v.client != nil, snapshotDigest: v.given.SnapshotDigest,
+		selection: v.given.Selection, contacted: v.client != nil, snapshotDigest: v.given.SnapshotDigest, source: v.given.Snapshot,
 	}
 }
 

@@ -14,12 +14,17 @@ import (
 
 const smallSnapshot = "snapshot-4.yaml"
 
+func (b *bench) takeSmallSnapshot() error {
+	if err := b.grow(4); err != nil {
+		return err
+	}
+	_, err := b.command("aicr snapshot -r " + recipeName + " -o " + smallSnapshot)
+	return err
+}
+
 // scale works offline, on a real snapshot of 4 GPU nodes that is multiplied.
 func (b *bench) scale() ([]figure, error) {
-	if err := b.grow(4); err != nil {
-		return nil, err
-	}
-	if _, err := b.command("aicr snapshot -r " + recipeName + " -o " + smallSnapshot); err != nil {
+	if err := b.takeSmallSnapshot(); err != nil {
 		return nil, err
 	}
 	unlike, err := b.scaleUnlike()

@@ -100,6 +100,9 @@ func alterations(was, now evidence.Attestation) []recipe.Change {
 	if was.Signer == nil {
 		was.Signer, was.Signature = now.Signer, now.Signature
 	}
+	if was.CapturedAt.IsZero() { // the first release did not write it
+		was.CapturedAt = now.CapturedAt
+	}
 	if was.Bundle.OCI == "" {
 		was.Bundle.OCI = now.Bundle.OCI
 		was.Signature = cmp.Or(was.Signature, now.Signature)
@@ -128,6 +131,7 @@ func fieldsOf(a evidence.Attestation) []field {
 		{"bundle.digest", a.Bundle.Digest},
 		{"bundle.predicateType", a.Bundle.PredicateType},
 		{"attestedAt", timeText(a.AttestedAt)},
+		{"capturedAt", timeText(a.CapturedAt)},
 		{"recipeDigest", a.RecipeDigest},
 		{"snapshotDigest", a.SnapshotDigest},
 		{"signature", a.Signature},

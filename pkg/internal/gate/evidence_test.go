@@ -139,6 +139,7 @@ func TestARemovedOrEditedAttestationIsAWarning(t *testing.T) {
 		"`signer: removed key ":                                   func(p *evidence.Pointer) { p.Attestations[0].Signer = nil },
 		"→ registry.invalid/other`":                               func(p *evidence.Pointer) { p.Attestations[0].Bundle.OCI = "registry.invalid/other" },
 		"`attestedAt: 2026-03-01T12:02:00Z → 1970":                func(p *evidence.Pointer) { p.Attestations[0].AttestedAt = time.Unix(0, 0) },
+		"`capturedAt: 2026-03-01T12:02:00Z → 1970":                func(p *evidence.Pointer) { p.Attestations[0].CapturedAt = time.Unix(0, 0) },
 		"`recipeDigest: ":                                         func(p *evidence.Pointer) { p.Attestations[0].RecipeDigest = strings.Repeat("0", 64) },
 	} {
 		p.editPointer(edit)
@@ -150,6 +151,19 @@ func TestARemovedOrEditedAttestationIsAWarning(t *testing.T) {
 
 	p.attest(p.maintainer)
 	assert.Zero(t, p.gate("").Warnings, "a later run only adds")
+}
+
+func TestTheGateBelievesNoDateOfANewEntry(t *testing.T) {
+	p := newProject(t)
+	p.attest(p.maintainer)
+	p.attest(p.maintainer, failing)
+	p.editPointer(func(p *evidence.Pointer) {
+		failure, pass := p.Attestations[0], p.Attestations[1]
+		failure.CapturedAt, failure.AttestedAt = time.Unix(0, 0), time.Unix(0, 0)
+		p.Attestations = []evidence.Attestation{pass, failure}
+	})
+	leaf, _ := p.first()
+	assert.Equal(t, "failed", leaf.Verify)
 }
 
 func TestSigningAnAttestationIsNoEdit(t *testing.T) {

@@ -82,6 +82,7 @@ type Orphan struct {
 // Run compares the head with its merge base. An error means that it could not
 // compare them; whatever is wrong with the change itself is in the report.
 func Run(ctx context.Context, repo *gittree.Repo, o Options) (*Report, error) {
+	o.Verifier.All = true // a change may give its entries any date
 	r := &Report{Affected: []*Affected{}, RemovedLeaves: []string{}, RemovedPointers: []string{}, Orphans: []Orphan{}, Errors: []string{}, options: o}
 	trees, err := r.readTrees(ctx, repo)
 	if err != nil {

@@ -64,6 +64,7 @@ type Status struct {
 	// PolicyEntry would trust a signer who is not.
 	PolicyEntry    string    `json:"policyEntry,omitempty"`
 	Date           time.Time `json:"date,omitzero"`
+	Expires        time.Time `json:"expires,omitzero"`
 	RecipeDigest   string    `json:"recipeDigest,omitempty"`
 	EvidenceDigest string    `json:"evidenceRecipeDigest,omitempty"`
 	Claim          *Claim    `json:"claim,omitempty"`
@@ -187,7 +188,7 @@ func (s *Status) record(r *evidence.Result) {
 			signers = append(signers, signer.String())
 		}
 	}
-	s.Signer = strings.Join(signers, "; ")
+	s.Signer, s.Expires = strings.Join(signers, "; "), r.Expires
 	if len(r.Signers) > 0 {
 		s.signerName = shortName(r.Signers[0])
 	}

@@ -52,13 +52,13 @@ func (d Destination) Check() error {
 	return evidence.CheckFolder(d.PointerDir)
 }
 
-// Publish pushes a bundle, and only then writes its pointer to pointerPath and
-// merges it into the recipe's.
+// Publish pushes a bundle, and only then merges its pointer into the one at
+// pointerPath and into the recipe's.
 func (d Destination) Publish(ctx context.Context, b *evidence.Bundle, pointerPath string) error {
 	if err := d.Push(ctx, b); err != nil {
 		return err
 	}
-	err := d.writePointer(pointerPath, b.Pointer())
+	err := d.MergePointer(pointerPath, b.Pointer())
 	if err != nil || d.PointerDir == "" {
 		return err
 	}

@@ -8,11 +8,24 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 )
+
+// maxPointerBytes is the limit of [evidence.ParsePointer].
+const maxPointerBytes = 1 << 20
+
+// isStream marks stdout, a pipe or a device, which holds no earlier pointer.
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return path == "-" || err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
 
 // ReadPointer returns nil if there is no such file.
 func ReadPointer(path string) (*evidence.Pointer, error) {
-	data, err := os.ReadFile(path)
+	if isStream(path) {
+		return nil, nil
+	}
+	data, err := yamldoc.ReadFile(path, maxPointerBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -35,8 +48,29 @@ func CheckPointer(path string) error {
 	return atomicfile.Check(path)
 }
 
+// CheckMerge refuses the pointer of another recipe, so that it is known before a push.
+func CheckMerge(path string, b *evidence.Bundle) error {
+	p, err := ReadPointer(path)
+	if err != nil || p == nil {
+		return err
+	}
+	if err := p.Merge(b.Pointer()); err != nil {
+		return fmt.Errorf("%s: %w; name another file with -o", path, err)
+	}
+	return nil
+}
+
 // MergePointer adds newer to the pointer at path, which need not exist yet.
 func (d Destination) MergePointer(path string, newer *evidence.Pointer) error {
+	if isStream(path) {
+		return d.writePointer(path, newer)
+	}
+	lock, err := lockPointer(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Unlock() }() // the end of the process unlocks it too
+
 	p, err := ReadPointer(path)
 	if err != nil {
 		return err
