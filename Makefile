@@ -9,10 +9,14 @@ RUN ?= .
 ROWS ?=
 VERSION ?= $(shell git describe --tags --always --dirty)
 
-.PHONY: build test lint demo e2e e2e-pods bench dist bom-docs bom-check evidence-check docs help
+.PHONY: build kms test lint demo e2e e2e-pods bench dist bom-docs bom-check evidence-check docs help
 
 build: ## Build bin/aicr and bin/aicr-bom
 	go build -ldflags='-s -w' -o bin/ ./cmd/...
+
+kms: ## Build bin/aicr-kms, and give it the plugins' names
+	go build -C cmd/aicr-kms -ldflags='-s -w' -o ../../bin/
+	bin/aicr-kms link
 
 test: ## Run the tests that need only Go
 	go test ./...
@@ -21,6 +25,7 @@ lint: ## Run the linters, and check the command reference and the released Go AP
 	go vet -tags e2e ./...
 	go vet -tags e2epods ./tools/e2e
 	golangci-lint run ./...
+	cd cmd/aicr-kms && golangci-lint run ./...
 	cd tools/sigstore && golangci-lint run ./...
 	actionlint
 	go run ./tools/clidoc -check
@@ -29,7 +34,7 @@ lint: ## Run the linters, and check the command reference and the released Go AP
 demo: ## Run the main job on a recorded cluster
 	go run ./tools/demo
 
-e2e: ## Test against a real API server, registry, scheduler and Sigstore
+e2e: ## Test against a real API server, registry, scheduler, Sigstore and Vault
 	go run ./tools/testbed/install
 	go test -tags e2e -count=1 -timeout 30m -run '$(RUN)' ./tools/e2e
 

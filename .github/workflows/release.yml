@@ -41,11 +41,11 @@ jobs:
       - uses: sigstore/cosign-installer@v4.0.0
       - name: Sign the archives, SBOMs and checksums as this workflow
         run: |
-          for file in aicr_* checksums.txt; do
+          for file in aicr_* aicr-kms_* checksums.txt; do
             cosign sign-blob --yes --bundle "$file.sigstore.json" "$file"
           done
       - name: Publish the release
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
-        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes aicr_* checksums.txt*
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes aicr_* aicr-kms_* checksums.txt*

@@ -30,7 +30,7 @@ type verifyFlags struct {
 func (f *verifyFlags) register(cmd *cobra.Command, formats ...string) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&f.keys, "key", nil, "trust this public `KEY` file or KMS URI (repeatable)")
+	flags.StringArrayVar(&f.keys, "key", nil, "trust this public `KEY`: a file, env://NAME or a KMS URI (repeatable)")
 	flags.StringVar(&f.policy, "policy", "", "trust and accept what this policy `FILE` does")
 	flags.StringVar(&f.identity.Issuer, "expected-issuer", "", "trust a keyless signer of this OIDC issuer's `URL`")
 	flags.StringVar(&f.identity.IdentityRegexp, "expected-identity-regexp", "", "whose whole identity matches this `REGEXP`")

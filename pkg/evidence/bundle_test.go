@@ -72,7 +72,7 @@ func TestFolderFaults(t *testing.T) {
 		want   Outcome
 		reason string
 	}{
-		"stray file":      {write(".DS_Store", nil), Tampered, ".DS_Store is a stray file"},
+		"stray file":      {write("notes.txt", nil), Tampered, "notes.txt is a stray file"},
 		"link":            {func(f string) error { return os.Symlink("recipe.yaml", filepath.Join(f, "x")) }, Tampered, "is a link"},
 		"CRLF":            {write(recipeFile, bytes.ReplaceAll(build().File(recipeFile), []byte("\n"), []byte("\r\n"))), Tampered, "CRLF"},
 		"no signature":    {func(f string) error { return os.Remove(filepath.Join(f, attestationFile)) }, Unsigned, "not signed"},

@@ -80,7 +80,7 @@ func fetchBundle(ctx context.Context, source oci.Source, digest string) (*Bundle
 	}
 	format, ours := strings.CutPrefix(m.ArtifactType, artifactTypePrefix)
 	if len(m.Layers) != 1 || !ours && m.ArtifactType != nvidiaArtifactType {
-		return nil, invalidf("%s is not an evidence bundle: its artifact type is %q, and it has %d layers", digest, m.ArtifactType, len(m.Layers))
+		return nil, notBundlef("%s is not an evidence bundle: its artifact type is %q, and it has %d layers", digest, m.ArtifactType, len(m.Layers))
 	}
 	if m.Layers[0].Size > maxBundleBytes+1<<20 { // with room for the archive's headers
 		return nil, invalidf("the bundle is larger than the %d MiB allowed", maxBundleBytes>>20)

@@ -35,10 +35,14 @@ func readFolder(dir string) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkIsBundleFolder(dir); err != nil {
+		return nil, err
+	}
 	files, err := oci.ReadFolder(os.DirFS(dir), oci.Limits{Entries: maxBundleFiles, Bytes: maxBundleBytes})
 	if err != nil {
 		return nil, classify(fmt.Errorf("%s: %w", dir, err))
 	}
+	strays := setAsideDesktopFiles(dir, files)
 	written, signatures := files[statementFile], files[attestationFile]
 	delete(files, attestationFile)
 	if s, err := parseStatement(written); err != nil || !isNVIDIA(s.PredicateType) {
@@ -50,6 +54,9 @@ func readFolder(dir string) (*Bundle, error) {
 	}
 	if !b.byNVIDIA() && !b.isStatedBy(written) {
 		return nil, invalidf("%s is missing or does not match %s: one of them was changed", statementFile, manifestFile)
+	}
+	if strays != nil {
+		return nil, strays
 	}
 	return b, b.readSignatures(signatures)
 }
@@ -115,7 +122,7 @@ func replaceable(dir string) error {
 		if err != nil {
 			return fmt.Errorf("cannot replace %s: %w", folder, err)
 		}
-		if isCTRF, _ := path.Match(ctrfFile("*"), name); !isCTRF && !slices.Contains(ours, name) {
+		if isCTRF, _ := path.Match(ctrfFile("*"), name); !isCTRF && !slices.Contains(ours, name) && leftBy(name) == "" {
 			return fmt.Errorf("%s holds %s, which is no part of a bundle and would be lost: move it, or name another folder", folder, name)
 		}
 		return nil

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/textfile"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
@@ -66,6 +67,10 @@ func readPointer(path string) ([]target, error) {
 	if err != nil {
 		return nil, err
 	}
+	kind := textfile.Kind(data)
+	if kind != "" && len(data) > 0 {
+		return nil, fmt.Errorf("%s is %s, and no pointer: unpack it, or download the file itself", path, kind)
+	}
 	p, err := ParsePointer(path, data)
 	if err != nil {
 		return nil, err
@@ -90,7 +95,7 @@ func (t target) open(ctx context.Context, client *oci.Client) (b *Bundle, err er
 		b, err = readArchive(ctx, t.path)
 	}
 	if err != nil {
-		return nil, classify(err)
+		return nil, t.classify(err)
 	}
 	return b, t.contradiction(b)
 }
@@ -101,6 +106,9 @@ func readArchive(ctx context.Context, path string) (*Bundle, error) {
 		return nil, err
 	}
 	defer f.Close()
+	if err := checkIsArchive(f); err != nil {
+		return nil, err
+	}
 	layout, err := oci.ReadLayout(f, maxArchiveBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

@@ -9,8 +9,8 @@ import (
 
 // SignerOptions say how to sign. Without a Key, signing is keyless.
 type SignerOptions struct {
-	// Key is a cosign private key's file, or the URI of a key in a KMS whose
-	// Sigstore plugin is on PATH.
+	// Key is a cosign private key's file, env://NAME for a variable that holds
+	// its text, or the URI of a key in a KMS whose Sigstore plugin is on PATH.
 	Key string
 	// Password gives a key file's password. If it is nil, COSIGN_PASSWORD does.
 	Password func() ([]byte, error)

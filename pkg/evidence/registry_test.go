@@ -116,6 +116,7 @@ func TestEightSignersAtOnceWithoutTheReferrersAPI(t *testing.T) {
 func rewriteList(old, with string) fault {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) bool {
 		if !strings.Contains(r.URL.Path, "/referrers/") {
+			w.Header().Set("OCI-Subject", "listed") // or the fallback tag would have it too
 			return false
 		}
 		recorded := httptest.NewRecorder()

@@ -1,5 +1,5 @@
-// Dist builds aicr's release archives, an SBOM for each, and their checksums.
-// One commit and one Go version give the same bytes on any machine.
+// Dist builds the release archives of aicr and aicr-kms, an SBOM for each, and
+// their checksums. One commit and one Go version give the same bytes on any machine.
 package main
 
 import (
@@ -14,7 +14,15 @@ import (
 	"strings"
 )
 
-const versionVariable = "github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo.version"
+// A program is built from the folder of its name in cmd/.
+type program struct{ name, versionVariable string }
+
+func programs() []program {
+	return []program{
+		{"aicr", "github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo.version"},
+		{"aicr-kms", "main.version"},
+	}
+}
 
 func main() {
 	out := flag.String("o", "dist", "the folder to write to")
@@ -30,12 +38,14 @@ func main() {
 func run(out, version string, platforms []string) error {
 	files := map[string][]byte{}
 	for _, platform := range platforms {
-		fmt.Fprintln(os.Stderr, "building", platform)
-		built, err := release(version, platform)
-		if err != nil {
-			return fmt.Errorf("%s: %w", platform, err)
+		for _, p := range programs() {
+			fmt.Fprintln(os.Stderr, "building", p.name, "for", platform)
+			built, err := p.release(version, platform)
+			if err != nil {
+				return fmt.Errorf("%s for %s: %w", p.name, platform, err)
+			}
+			maps.Copy(files, built)
 		}
-		maps.Copy(files, built)
 	}
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
@@ -52,17 +62,17 @@ func run(out, version string, platforms []string) error {
 }
 
 // release returns one platform's archive and SBOM, by file name.
-func release(version, platform string) (map[string][]byte, error) {
+func (p program) release(version, platform string) (map[string][]byte, error) {
 	goos, goarch, _ := strings.Cut(platform, "/")
-	binary, err := build(version, goos, goarch)
+	binary, err := p.build(version, goos, goarch)
 	if err != nil {
 		return nil, err
 	}
-	program, extension, pack := "aicr", ".tar.gz", packTar
+	file, extension, pack := p.name, ".tar.gz", packTar
 	if goos == "windows" {
-		program, extension, pack = "aicr.exe", ".zip", packZip
+		file, extension, pack = p.name+".exe", ".zip", packZip
 	}
-	members := []member{{program, 0o755, binary}}
+	members := []member{{file, 0o755, binary}}
 	for _, name := range []string{"LICENSE", "README.md"} {
 		text, err := os.ReadFile(name)
 		if err != nil {
@@ -78,18 +88,19 @@ func release(version, platform string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	stem := fmt.Sprintf("aicr_%s_%s_%s", version, goos, goarch)
+	stem := fmt.Sprintf("%s_%s_%s_%s", p.name, version, goos, goarch)
 	return map[string][]byte{stem + extension: archive, stem + ".cdx.json": sbom}, nil
 }
 
-func build(version, goos, goarch string) ([]byte, error) {
+func (p program) build(version, goos, goarch string) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "aicr-dist-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, "aicr")
-	cmd := exec.Command("go", "build", "-ldflags=-s -w -X "+versionVariable+"="+version, "-o", path, "./cmd/aicr")
+	path := filepath.Join(dir, p.name)
+	cmd := exec.Command("go", "build", "-ldflags=-s -w -X "+p.versionVariable+"="+version, "-o", path)
+	cmd.Dir = filepath.Join("cmd", p.name)
 	// All that would let the builder's own settings into the binary is fixed.
 	cmd.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "GOAMD64=v1", "GOARM64=v8.0",
 		"CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false", "GOWORK=off")

@@ -27,6 +27,8 @@ func TestInstallFromReleaseArchive(t *testing.T) {
 	assert.Contains(t, checked.stdout, stem+".tar.gz: OK")
 	assert.Contains(t, term.read("LICENSE"), "Apache License")
 	assert.Contains(t, term.run("syft", "convert", stem+".cdx.json", "-o", "purls").exits(0).stdout, "pkg:golang/github.com/sigstore/sigstore-go@")
+	term.run("/bin/sh", "-c", "tar -xzf aicr-kms_v1.2.3_*.tar.gz && ./aicr-kms link && ./aicr-kms version").exits(0).says("aicr-kms v1.2.3")
+	assert.FileExists(t, term.path("sigstore-kms-hashivault"))
 	runsTheMainJob(t, term.path("aicr"), "v1.2.3")
 }
 

@@ -125,9 +125,10 @@ func newRepository(t *testing.T) string {
 var builds = map[string]func() error{
 	"aicr":     sync.OnceValue(func() error { return testbed.Build(binDir, "aicr") }),
 	"aicr-bom": sync.OnceValue(func() error { return testbed.Build(binDir, "aicr-bom") }),
+	"aicr-kms": sync.OnceValue(func() error { return testbed.Build(binDir, "aicr-kms") }),
 }
 
-// programPath finds aicr, aicr-bom, one of the test bed's programs, or an
+// programPath finds one of our programs, one of the test bed's programs, or an
 // absolute path.
 func programPath(t *testing.T, name string) string {
 	t.Helper()

@@ -2,8 +2,9 @@
 // on one address. The stock Fulcio and timestamp programs open ports on every
 // interface and call NTP servers; their handlers alone do neither.
 //
-// In the current folder it writes rekor.key, for a Rekor that is started
-// afterwards, and trusted-root.json and signing-config.json, which name them all.
+// In the current folder it writes rekor.key and rekor-v1.key, for the two Rekors
+// that are started afterwards; trusted-root.json, which names them all;
+// signing-config.json, with Rekor v2; and signing-config-v1.json, with Rekor v1.
 package main
 
 import (
@@ -34,19 +35,20 @@ const timestampPath = "/api/v1/timestamp"
 
 func main() {
 	listen := flag.String("listen", "127.0.0.1:5555", "the address to serve")
-	rekor := flag.String("rekor", "http://127.0.0.1:3000", "the URL that Rekor will have")
+	rekor := flag.String("rekor", "http://127.0.0.1:3000", "the URL that Rekor v2 will have")
+	rekorV1 := flag.String("rekor-v1", "http://127.0.0.1:3001", "the URL that Rekor v1 will have")
 	flag.Parse()
-	if err := run(*listen, *rekor); err != nil {
+	if err := run(*listen, *rekor, *rekorV1); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(address, rekorURL string) error {
+func run(address, rekorURL, rekorV1URL string) error {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return err
 	}
-	s := services{base: "http://" + address, issuer: "http://" + address + "/oidc", rekor: rekorURL}
+	s := services{base: "http://" + address, issuer: "http://" + address + "/oidc", rekor: rekorURL, rekorV1: rekorV1URL}
 	mux := http.NewServeMux()
 	// Fulcio reads the issuer's keys as it starts, so serving comes first.
 	stopped := make(chan error)

@@ -1,6 +1,6 @@
 // Package testbed starts the real programs that aicr is tested against, on
 // free loopback ports: a Kubernetes control plane with simulated nodes, OCI
-// registries, Sigstore and KAI Scheduler. It installs whichever are missing.
+// registries, Sigstore, Vault and KAI Scheduler. It installs whichever are missing.
 package testbed
 
 import (
@@ -17,6 +17,7 @@ import (
 
 const (
 	kubernetesVersion = "1.34.3"
+	cosign2Version    = "2.6.0"
 	kwokVersion       = "v0.8.0"
 	kaiModule         = "github.com/kai-scheduler/KAI-scheduler"
 	kaiVersion        = "v0.16.9"
@@ -42,6 +43,8 @@ func sources() []source {
 		servers,
 		conda("kubernetes-client", kubernetesVersion, "kubectl"),
 		conda("cosign", "3.0.4", "cosign"),
+		{name: "cosign-" + cosign2Version, programs: []string{"cosign2"}, install: installCosign2},
+		conda("vault", "2.0.1", "vault"),
 		conda("oras", "1.2.3", "oras"),
 		conda("kubernetes-helm", "4.2.0", "helm"),
 		conda("syft", "1.44.0", "syft"),
@@ -50,7 +53,7 @@ func sources() []source {
 		// stream lists, which stalls every controller for a minute.
 		{name: "etcd", programs: []string{"etcd"}, module: "etcd", install: installEtcd},
 		{name: "kwok-" + kwokVersion, programs: []string{"kwok"}, install: installKWOK},
-		{name: "sigstore", programs: []string{"sigstore", "rekor"}, module: "sigstore", install: installSigstore},
+		{name: "sigstore", programs: []string{"sigstore", "rekor", "rekor1"}, module: "sigstore", install: installSigstore},
 		{name: "kai-" + kaiVersion, programs: []string{"scheduler", "binder", "podgrouper"}, install: installKAI},
 	}
 }
@@ -146,6 +149,14 @@ func conda(pkg, version string, programs ...string) source {
 	}}
 }
 
+// installCosign2 gives it a name of its own, beside cosign 3.
+func installCosign2(dir, _ string) error {
+	if err := conda("cosign", cosign2Version).install(dir, ""); err != nil {
+		return err
+	}
+	return os.Symlink("cosign", filepath.Join(dir, "bin", "cosign2"))
+}
+
 // installRegistry unpacks Debian's package. Installing it would start a service.
 func installRegistry(dir, _ string) error {
 	const script = `mkdir -p "$1" && cd "$1"
@@ -165,7 +176,7 @@ func installKWOK(dir, _ string) error {
 
 // installSigstore builds with the product's flags, to share its libraries' cache.
 func installSigstore(dir, moduleDir string) error {
-	for name, pkg := range map[string]string{"sigstore": ".", "rekor": "github.com/sigstore/rekor-tiles/v2/cmd/rekor-server/posix"} {
+	for name, pkg := range map[string]string{"sigstore": ".", "rekor1": "./rekor1", "rekor": "github.com/sigstore/rekor-tiles/v2/cmd/rekor-server/posix"} {
 		if err := goTool(dir, moduleDir, "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(dir, "bin", name), pkg); err != nil {
 			return err
 		}
@@ -208,13 +219,18 @@ func Build(dir string, commands ...string) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", dir+"/")
-	for _, name := range commands {
-		cmd.Args = append(cmd.Args, "./cmd/"+name)
+	dir, err = filepath.Abs(dir)
+	if err != nil {
+		return err
 	}
-	cmd.Dir, cmd.Env = root, append(os.Environ(), "CGO_ENABLED=0")
-	_, err = Output(cmd)
-	return err
+	for _, name := range commands { // each in its folder, since aicr-kms is a module of its own
+		cmd := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", dir+"/")
+		cmd.Dir, cmd.Env = filepath.Join(root, "cmd", name), append(os.Environ(), "CGO_ENABLED=0")
+		if _, err := Output(cmd); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Output runs cmd and returns what it printed, trimmed. An error includes its stderr.

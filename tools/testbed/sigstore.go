@@ -7,7 +7,7 @@ import (
 )
 
 // A Sigstore is a private instance: real Fulcio, timestamp authority and Rekor
-// v2, with an OIDC issuer that vouches for anyone. It has no certificate
+// v1 and v2, with an OIDC issuer that vouches for anyone. It has no certificate
 // transparency log. Each instance has keys of its own.
 type Sigstore struct {
 	group
@@ -16,6 +16,8 @@ type Sigstore struct {
 	Issuer string
 	// TrustedRoot and SigningConfig are the paths of those two JSON files.
 	TrustedRoot, SigningConfig string
+	// SigningConfigV1 names Rekor v1 in place of v2, as the public Sigstore's does.
+	SigningConfigV1 string
 }
 
 // StartSigstore starts an instance.
@@ -25,13 +27,15 @@ func StartSigstore() (*Sigstore, error) {
 }
 
 func (s *Sigstore) serve() error {
-	ports, err := freePorts(4)
+	ports, err := freePorts(5)
 	if err != nil {
 		return err
 	}
 	base, rekor := "http://"+loopback(ports[0]), "http://"+loopback(ports[1])
 	s.Issuer, s.TrustedRoot, s.SigningConfig = base+"/oidc", s.path("trusted-root.json"), s.path("signing-config.json")
-	if err := s.start("sigstore", "-listen="+loopback(ports[0]), "-rekor="+rekor); err != nil {
+	rekorV1 := "http://" + loopback(ports[4])
+	s.SigningConfigV1 = s.path("signing-config-v1.json")
+	if err := s.start("sigstore", "-listen="+loopback(ports[0]), "-rekor="+rekor, "-rekor-v1="+rekorV1); err != nil {
 		return err
 	}
 	if err := s.await(answers(http.DefaultClient, base+"/ready", http.StatusOK)); err != nil {
@@ -41,6 +45,12 @@ func (s *Sigstore) serve() error {
 		"--http-address=127.0.0.1", "--http-port="+ports[1], "--http-metrics-port="+ports[2],
 		"--grpc-address=127.0.0.1", "--grpc-port="+ports[3], "--checkpoint-interval=100ms", "--batch-max-age=10ms",
 	); err != nil {
+		return err
+	}
+	if err := s.start("rekor1", "-listen="+loopback(ports[4])); err != nil {
+		return err
+	}
+	if err := s.await(answers(http.DefaultClient, rekorV1+"/api/v1/log", http.StatusOK)); err != nil {
 		return err
 	}
 	return s.await(answers(http.DefaultClient, rekor+"/healthz", http.StatusOK))

@@ -12,7 +12,7 @@ import (
 
 // SignFlags adds the flags that say how to sign.
 func SignFlags(flags *pflag.FlagSet, o *sign.Options) {
-	flags.StringVar(&o.Key, "key", "", "sign with this cosign `KEY` file or KMS URI")
+	flags.StringVar(&o.Key, "key", "", "sign with this cosign `KEY`: a file, env://NAME or a KMS URI")
 	flags.StringVar(&o.IdentityToken, "identity-token", "", "OIDC `TOKEN` for keyless signing, or its file")
 	flags.BoolVar(&o.DeviceFlow, "oidc-device-flow", false, "log in with a code, not a local browser")
 	flags.BoolVarP(&o.Yes, "yes", "y", false, "agree that your identity enters a public log")

@@ -1,6 +1,7 @@
 package oci
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -8,9 +9,13 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"regexp"
+	"strings"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/textfile"
 )
 
 // Cause is the kind of a failure.
@@ -54,7 +59,7 @@ func CauseOf(err error) Cause {
 }
 
 // explain turns an error from the HTTP stack into an Error.
-func (r *Repository) explain(err error) error {
+func (r *Repository) explain(err error, l login) error {
 	host := r.name.RegistryStr()
 	if errors.Is(err, context.Canceled) {
 		return context.Canceled
@@ -65,7 +70,7 @@ func (r *Repository) explain(err error) error {
 		return failure(BadTLS, "the certificate of %s is not trusted (%v): name its CA with --registry-ca, or use --insecure-tls", host, e.Err)
 	}
 	if e, ok := errors.AsType[*transport.Error](err); ok {
-		return r.explainStatus(e)
+		return r.explainStatus(e, l)
 	}
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
@@ -84,7 +89,7 @@ func (r *Repository) explain(err error) error {
 
 var errorCode = regexp.MustCompile(`^[A-Z_]{1,40}$`)
 
-func (r *Repository) explainStatus(e *transport.Error) error {
+func (r *Repository) explainStatus(e *transport.Error, l login) error {
 	host := r.name.RegistryStr()
 	status := fmt.Sprintf("HTTP %d", e.StatusCode)
 	if len(e.Errors) > 0 && errorCode.MatchString(string(e.Errors[0].Code)) {
@@ -92,12 +97,17 @@ func (r *Repository) explainStatus(e *transport.Error) error {
 	}
 	switch e.StatusCode {
 	case http.StatusUnauthorized:
-		if r.Anonymous() {
+		if l.anonymous() {
 			return failure(Unauthorized, "%s wants credentials (%s): run \"docker login %s\", or have the repository made public", r, status, host)
 		}
-		return failure(Unauthorized, "%s refused the credentials (%s): check the user name and password, and run \"docker login %s\" again", r, status, host)
+		return failure(Unauthorized, "%s refused the credentials (%s): check the user name and password in %s, and run \"docker login %s\" again", r, status, l.file, host)
+	case http.StatusProxyAuthRequired, http.StatusNetworkAuthenticationRequired:
+		return errProxyLogin(host, e.StatusCode)
 	case http.StatusForbidden:
-		return failure(Forbidden, "access to %s is forbidden (%s): the repository is private or the credentials lack the right; make it public, or run \"docker login %s\"", r, status, host)
+		if !l.anonymous() {
+			return failure(Forbidden, "access to %s is forbidden (%s): the login in %s has expired or lacks the right; run \"docker login %s\" again", r, status, l.file, host)
+		}
+		return failure(Forbidden, "access to %s is forbidden (%s): the repository is private and there is no login for it; make it public, or run \"docker login %s\"", r, status, host)
 	case http.StatusNotFound:
 		return failure(NotFound, "not found in %s (%s): it was never pushed, or it was deleted; publish it again", r, status)
 	case http.StatusTooManyRequests:
@@ -106,6 +116,27 @@ func (r *Repository) explainStatus(e *transport.Error) error {
 	refused := failure(Refused, "%s refused the request (%s): try again, or see the registry's log", r, status)
 	refused.outage = e.StatusCode >= http.StatusInternalServerError && e.StatusCode != http.StatusNotImplemented
 	return refused
+}
+
+func errProxyLogin(host string, status int) error {
+	return failure(Unreachable, "a proxy on the way to %s wants a login (HTTP %d): sign in to the network, or put the user and password in HTTPS_PROXY", host, status)
+}
+
+// checkTunnel names a proxy's refusal, of which net/http keeps only the words.
+func checkTunnel(_ context.Context, _ *url.URL, req *http.Request, resp *http.Response) error {
+	switch resp.StatusCode {
+	case http.StatusOK:
+		return nil
+	case http.StatusProxyAuthRequired, http.StatusNetworkAuthenticationRequired:
+		return errProxyLogin(req.Host, resp.StatusCode)
+	}
+	return failure(Unreachable, "the proxy would not connect to %s (HTTP %d): check HTTPS_PROXY and NO_PROXY, or have the proxy allow it", req.Host, resp.StatusCode)
+}
+
+// isWebPage does not go by the header alone: a registry may mislabel its own content.
+func isWebPage(header http.Header, body []byte) bool {
+	labelled := strings.HasPrefix(header.Get("Content-Type"), "text/html")
+	return textfile.Kind(body) == textfile.WebPage || labelled && bytes.HasPrefix(bytes.TrimSpace(body), []byte("<"))
 }
 
 // IsRefusal reports whether a registry that works said no, as it does to a

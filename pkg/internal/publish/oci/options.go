@@ -5,14 +5,15 @@ import (
 	"crypto/x509"
 	"fmt"
 	"net/http"
-	"os"
 	"time"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/textfile"
 )
 
 // DefaultTimeout is how long a registry may be silent, unless Options say otherwise.
 const DefaultTimeout = 20 * time.Second
 
-// Options say how registries are reached. Credentials are Docker's.
+// Options say how registries are reached. Credentials are Docker's and Podman's.
 type Options struct {
 	PlainHTTP   bool
 	InsecureTLS bool
@@ -24,7 +25,7 @@ type Options struct {
 func (o Options) TLSConfig() (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: o.InsecureTLS}
 	if o.CAFile != "" {
-		pem, err := os.ReadFile(o.CAFile)
+		pem, err := textfile.Read(o.CAFile)
 		if err != nil {
 			return nil, fmt.Errorf("reading the registry's CA: %w", err)
 		}
@@ -49,10 +50,11 @@ func (o Options) transport() (*retrier, error) {
 		stall = DefaultTimeout
 	}
 	return &retrier{stall: stall, plainHTTP: o.PlainHTTP, next: &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		TLSClientConfig:     config,
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: 16,
-		IdleConnTimeout:     30 * time.Second,
+		Proxy:                  http.ProxyFromEnvironment,
+		OnProxyConnectResponse: checkTunnel,
+		TLSClientConfig:        config,
+		ForceAttemptHTTP2:      true,
+		MaxIdleConnsPerHost:    16,
+		IdleConnTimeout:        30 * time.Second,
 	}}, nil
 }

@@ -54,7 +54,7 @@ func (r *Repository) uploadOnce(ctx context.Context, data []byte) error {
 	}
 	target, err := resp.url.Parse(resp.header.Get("Location"))
 	if err != nil {
-		return r.explain(err)
+		return failure(Refused, "%s named no valid place to upload to: see the registry's log", r)
 	}
 	query := target.Query()
 	query.Set("digest", Digest(data))

@@ -65,6 +65,11 @@ func splitReference(s string) (Reference, error) {
 		return Reference{}, errors.New("its host is not valid")
 	}
 	path, tag, tagged := strings.Cut(path, ":")
+	lower := strings.ToLower(path)
+	if lower != path && pathPattern.MatchString(lower) {
+		mended := strings.Replace(s, "/"+path, "/"+lower, 1)
+		return Reference{}, fmt.Errorf("its path must be lower-case, even if the owner's name is not: use %s", mended)
+	}
 	if len(path) > 255 || !pathPattern.MatchString(path) {
 		return Reference{}, errors.New("its path may have only lower-case letters and digits, joined by . _ - or /")
 	}

@@ -27,6 +27,7 @@ func TestParseReference(t *testing.T) {
 		"registry.example":                  "needs a registry host",
 		"https://registry.example/e":        "leave out the scheme",
 		"registry.example/Me/e":             "lower-case",
+		"oci://Host.example/Me/E:RC1":       "use Host.example/me/e:RC1",
 		"registry.example/allowed/../other": "lower-case",
 		"registry.example/e?x=1":            "lower-case",
 		"registry.example/e:a/b":            "its tag",

@@ -3,13 +3,12 @@ package oci
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
@@ -44,11 +43,13 @@ const (
 	PullAnonymously
 )
 
-// Repository is an authenticated session with one repository.
+// Repository is one repository, with the user's ways into it.
 type Repository struct {
-	name   name.Repository
-	auth   authn.Authenticator
-	client *http.Client
+	name       name.Repository
+	access     Access
+	sessions   []*session
+	accepted   atomic.Pointer[session]
+	unreadable error // why a file of logins could not be used
 }
 
 // Open finds the user's credentials and signs in to the repository of ref.
@@ -62,23 +63,17 @@ func (c *Client) Open(ctx context.Context, ref Reference, access Access) (*Repos
 	if err != nil {
 		return nil, err
 	}
-	r := &Repository{name: registry.Repo(path), auth: authn.Anonymous}
-	if access != PullAnonymously {
-		// The library's error can quote the configuration or a helper's output.
-		r.auth, err = authn.Resolve(ctx, authn.DefaultKeychain, r.name)
-		if err != nil {
-			return nil, failure(Unauthorized, "cannot get the credentials for %s: check Docker's config.json, and that the credential helper that it names is on PATH and works", host)
-		}
+	r := &Repository{name: registry.Repo(path), access: access}
+	if err := r.addSessions(ctx, c.transport); err != nil {
+		return nil, err
 	}
-	scope := transport.PullScope
-	if access == Push {
-		scope = transport.PushScope
-	}
-	t, err := transport.NewWithContext(ctx, registry, r.auth, c.transport, []string{r.name.Scope(scope)})
+	err = r.withSession(func(s *session) error {
+		_, err := s.signIn()
+		return err
+	})
 	if err != nil {
-		return nil, r.explain(err)
+		return nil, err
 	}
-	r.client = &http.Client{Transport: t, CheckRedirect: checkRedirect}
 	return r, nil
 }
 
@@ -94,8 +89,8 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 
 func (r *Repository) String() string { return r.name.String() }
 
-// Anonymous reports whether the session has no credentials.
-func (r *Repository) Anonymous() bool { return r.auth == authn.Anonymous }
+// Anonymous reports whether the user has no login for the repository.
+func (r *Repository) Anonymous() bool { return r.sessions[0].login.anonymous() }
 
 // url takes any scheme: the transport sets the one that the registry answered on.
 func (r *Repository) url(path string) string {
@@ -111,26 +106,45 @@ type response struct {
 	body   []byte
 }
 
-func (r *Repository) do(ctx context.Context, method, target string, contentType types.MediaType, body []byte) (*response, error) {
-	req, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(body))
+func (r *Repository) do(ctx context.Context, method, target string, contentType types.MediaType, body []byte) (resp *response, err error) {
+	err = r.withSession(func(s *session) error {
+		req, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(body))
+		if err != nil {
+			return r.explain(err, s.login)
+		}
+		req.Header.Set("Accept", string(accepted))
+		if contentType != "" {
+			req.Header.Set("Content-Type", string(contentType))
+		}
+		resp, err = r.send(s, req)
+		// That a login may read does not show that it may push.
+		if err == nil && (r.access != Push || method == http.MethodPost) {
+			r.accepted.CompareAndSwap(nil, s)
+		}
+		return err
+	})
+	return resp, err
+}
+
+func (r *Repository) send(s *session, req *http.Request) (*response, error) {
+	client, err := s.signIn()
 	if err != nil {
-		return nil, r.explain(err)
+		return nil, err
 	}
-	req.Header.Set("Accept", string(accepted))
-	if contentType != "" {
-		req.Header.Set("Content-Type", string(contentType))
-	}
-	resp, err := r.client.Do(req)
+	resp, err := client.Do(req)
 	if err != nil {
-		return nil, r.explain(err)
+		return nil, r.explain(err, s.login)
 	}
 	defer resp.Body.Close()
 	if err := transport.CheckError(resp, http.StatusOK, http.StatusCreated, http.StatusAccepted); err != nil {
-		return nil, r.explain(err)
+		return nil, r.explain(err, s.login)
 	}
 	data, err := io.ReadAll(resp.Body)
 	if err != nil {
-		return nil, r.explain(err)
+		return nil, r.explain(err, s.login)
+	}
+	if resp.StatusCode == http.StatusOK && isWebPage(resp.Header, data) {
+		return nil, failure(Refused, "a web page came in place of an answer from %s, as a proxy's login page does: sign in to the network, or check the address and HTTPS_PROXY", r.name.RegistryStr())
 	}
 	return &response{header: resp.Header, url: resp.Request.URL, body: data}, nil
 }
@@ -160,75 +174,4 @@ func (r *Repository) Blob(ctx context.Context, d v1.Descriptor) ([]byte, error) 
 		return nil, err
 	}
 	return resp.body, checkDigest(resp.body, d.Digest.String())
-}
-
-// Referrers implements Source, with or without the referrers API.
-func (r *Repository) Referrers(ctx context.Context, digest string) ([]v1.Descriptor, error) {
-	var all []v1.Descriptor
-	next := r.url("referrers/" + digest)
-	for page := 0; next != ""; page++ {
-		var index v1.IndexManifest
-		resp, err := r.do(ctx, http.MethodGet, next, "", nil)
-		if err == nil && json.Unmarshal(resp.body, &index) != nil {
-			err = failure(Refused, "%s sent a list of referrers that is not an index", r)
-		}
-		// Registries without the API answer 404, 400, 405 or a web page.
-		cause := CauseOf(err)
-		if page == 0 && (cause == NotFound || cause == Refused) {
-			return r.referrersByTag(ctx, digest, err)
-		}
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, index.Manifests...)
-		if len(all) > MaxReferrers || page > MaxReferrers {
-			return nil, errTooManyReferrers()
-		}
-		next = nextPage(resp)
-	}
-	return all, nil
-}
-
-func (r *Repository) referrersByTag(ctx context.Context, digest string, apiErr error) ([]v1.Descriptor, error) {
-	list, err := r.fallbackIndex(ctx, digest)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(list) > MaxReferrers:
-		return nil, errTooManyReferrers()
-	case len(list) == 0 && isOutage(apiErr):
-		return nil, apiErr // the API may be there and down, so "none" is not known
-	}
-	return list, nil
-}
-
-func errTooManyReferrers() error {
-	return failure(TooLarge, "more than %d artifacts refer to the bundle, so the list was not read", MaxReferrers)
-}
-
-func nextPage(resp *response) string {
-	link, _, ok := strings.Cut(strings.TrimPrefix(resp.header.Get("Link"), "<"), ">")
-	next, err := resp.url.Parse(link)
-	if !ok || err != nil || next.Host != resp.url.Host {
-		return ""
-	}
-	return next.String()
-}
-
-// fallbackTag names the index that stands in for the referrers API.
-func fallbackTag(digest string) string { return "sha256-" + Hex(digest) }
-
-func (r *Repository) fallbackIndex(ctx context.Context, digest string) ([]v1.Descriptor, error) {
-	resp, err := r.get(ctx, "manifests/"+fallbackTag(digest))
-	if CauseOf(err) == NotFound {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	var index v1.IndexManifest
-	if err := json.Unmarshal(resp.body, &index); err != nil {
-		return nil, failure(Corrupt, "the tag %s in %s is not an index of referrers", fallbackTag(digest), r)
-	}
-	return index.Manifests, nil
 }

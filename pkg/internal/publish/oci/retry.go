@@ -88,7 +88,7 @@ func (t *retrier) exchange(req *http.Request, progress func()) (*http.Response, 
 	if err != nil {
 		return nil, err
 	}
-	if int64(len(data)) > limit && resp.StatusCode == http.StatusOK {
+	if int64(len(data)) > limit && resp.StatusCode == http.StatusOK && !isWebPage(resp.Header, data) {
 		return nil, failure(TooLarge, "%s sent more than the %d bytes allowed", req.URL.Host, limit)
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(data))

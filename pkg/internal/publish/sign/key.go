@@ -13,7 +13,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"strings"
 	"sync"
 
@@ -21,7 +21,6 @@ import (
 	common "github.com/sigstore/protobuf-specs/gen/pb-go/common/v1"
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 	"github.com/sigstore/sigstore/pkg/signature"
-	"github.com/sigstore/sigstore/pkg/signature/kms"
 	"github.com/sigstore/sigstore/pkg/signature/options"
 )
 
@@ -63,7 +62,7 @@ func firstPEM(data []byte) *pem.Block {
 	return block
 }
 
-// LoadPublicKey reads the public key in a file, or asks a KMS plugin for it.
+// LoadPublicKey reads the public key in a file or a variable, or asks a KMS plugin for it.
 func LoadPublicKey(ctx context.Context, ref string) (*PublicKey, error) {
 	if isKMS(ref) {
 		pair, err := kmsKey(ctx, ref)
@@ -72,7 +71,7 @@ func LoadPublicKey(ctx context.Context, ref string) (*PublicKey, error) {
 		}
 		return pair.public, nil
 	}
-	data, err := readKeyFile(ref)
+	data, err := readKey(ref)
 	if err != nil {
 		return nil, fmt.Errorf("reading the public key: %w", err)
 	}
@@ -103,24 +102,18 @@ func GenerateKeyPair(password []byte) (private, public []byte, err error) {
 	return keys.PrivateBytes, keys.PublicBytes, nil
 }
 
-func isKMS(ref string) bool { return strings.Contains(ref, "://") }
-
-func readKeyFile(path string) ([]byte, error) {
-	if strings.Contains(path, "KEY-----") { // an error from ReadFile would print it
-		return nil, errors.New("--key takes the name of a file, not the key itself")
-	}
-	return os.ReadFile(path)
-}
-
 // openKey starts to decrypt a key, and returns a function that waits for it.
 func openKey(ctx context.Context, ref string, console Console) (func() (*keypair, error), error) {
 	if isKMS(ref) {
 		pair, err := kmsKey(ctx, ref)
 		return func() (*keypair, error) { return pair, nil }, err
 	}
-	data, err := readKeyFile(ref)
-	if err != nil {
+	data, err := readKey(ref)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("reading the signing key: %w (\"aicr keygen\" makes one)", err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the signing key: %w", err)
 	}
 	block := firstPEM(data)
 	switch {
@@ -146,23 +139,6 @@ func openKey(ctx context.Context, ref string, console Console) (func() (*keypair
 	})
 	go func() { _, _ = decrypt() }() // whoever waits gets the error
 	return decrypt, nil
-}
-
-// kmsKey speaks Sigstore's plugin protocol, so that no cloud SDK is linked.
-func kmsKey(ctx context.Context, ref string) (*keypair, error) {
-	scheme, _, _ := strings.Cut(ref, "://")
-	signer, err := kms.Get(ctx, ref, crypto.SHA256)
-	if _, missing := errors.AsType[*kms.ProviderNotFoundError](err); missing {
-		return nil, fmt.Errorf("the key %s needs the plugin sigstore-kms-%s: put it on PATH", ref, scheme)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the key %s: %w", ref, err)
-	}
-	pair, err := newKeypair(ctx, signer)
-	if err != nil {
-		return nil, fmt.Errorf("the key %s: %w", ref, err)
-	}
-	return pair, nil
 }
 
 // keypair adapts a long-lived key to sigstore-go.
@@ -212,14 +188,13 @@ func (k *keypair) GetKeyAlgorithm() string {
 
 func (k *keypair) SignData(ctx context.Context, data []byte) (sig, digest []byte, err error) {
 	digest = data
-	opts := []signature.SignOption{options.WithContext(ctx)}
 	hash := k.algorithm.GetHashType()
 	if hash != 0 {
 		h := hash.New()
 		h.Write(data)
 		digest = h.Sum(nil)
-		opts = append(opts, options.WithCryptoSignerOpts(hash))
 	}
-	sig, err = k.signer.SignMessage(bytes.NewReader(data), opts...)
+	// Ed25519's lack of a hash is passed on too, or a KMS would use the SHA-256 that it was opened with.
+	sig, err = k.signer.SignMessage(bytes.NewReader(data), options.WithContext(ctx), options.WithCryptoSignerOpts(hash))
 	return sig, digest, err
 }

@@ -13,6 +13,8 @@ import (
 	sigstore "github.com/sigstore/sigstore-go/pkg/sign"
 	"github.com/sigstore/sigstore-go/pkg/tuf"
 	"github.com/theupdateframework/go-tuf/v2/metadata/fetcher"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/textfile"
 )
 
 const serviceRetries = 2
@@ -25,11 +27,23 @@ type Root struct {
 
 // LoadRoot reads a trusted_root.json.
 func LoadRoot(path string) (*Root, error) {
-	trusted, err := root.NewTrustedRootFromPath(path)
+	trusted, err := parseFile(path, root.NewTrustedRootFromJSON)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a Sigstore trusted root, as \"cosign trusted-root create\" writes one: %w", path, err)
 	}
 	return &Root{material: trusted}, nil
+}
+
+func parseFile[T any](path string, parse func([]byte) (*T, error)) (*T, error) {
+	data, err := textfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	kind := textfile.Kind(data)
+	if kind != "" {
+		return nil, fmt.Errorf("it is %s", kind)
+	}
+	return parse(data)
 }
 
 // PublicRoot gets the public Sigstore's trusted root through TUF.
@@ -52,7 +66,7 @@ func fromTUF[T any](ctx context.Context, get func(*tuf.Client) (T, error)) (T, e
 		opts.CachePath = cmp.Or(os.Getenv("TUF_ROOT"), opts.CachePath)
 		path := os.Getenv("TUF_ROOT_JSON")
 		if path != "" {
-			opts.Root, err = os.ReadFile(path)
+			opts.Root, err = textfile.Read(path)
 			if err != nil {
 				return zero, err
 			}

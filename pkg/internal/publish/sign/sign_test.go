@@ -139,7 +139,7 @@ type withoutCT struct{ *ca.VirtualSigstore }
 
 func (withoutCT) CTLogs() map[string]*root.TransparencyLog { return nil }
 
-// The test bed has Rekor v2 only, so v1 entries come from sigstore-go's own test authority.
+// sigstore-go's own test authority has a CT log, which the test bed lacks.
 func TestRekorV1(t *testing.T) {
 	sigstore := must(ca.NewVirtualSigstore())
 	entity := must(sigstore.AttestAtTime("dev@example.com", "https://issuer.example", []byte(statement), time.Now().Add(time.Minute), true))

@@ -109,7 +109,7 @@ func (s *Signer) loadConfig(o Options) (err error) {
 		}
 		return nil
 	}
-	config, err := root.NewSigningConfigFromPath(o.SigningConfig)
+	config, err := parseFile(o.SigningConfig, root.NewSigningConfigFromJSON)
 	if err == nil {
 		s.services, err = selectServices(config, o.Key == "")
 	}

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/sigstore/sigstore/pkg/oauthflow"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/textfile"
 )
 
 const (
@@ -59,7 +61,8 @@ func findTokenSource(o Options, console Console) (source tokenSource, login bool
 // readToken takes a token, or the name of a file that holds one. Its errors
 // quote neither, since a mistyped token is still a secret.
 func readToken(given string) (string, error) {
-	if data, err := os.ReadFile(given); err == nil {
+	data, err := textfile.Read(given)
+	if err == nil {
 		given = string(data)
 	}
 	token := strings.TrimSpace(given)
