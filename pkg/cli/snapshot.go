@@ -28,10 +28,11 @@ type clusterFlags struct {
 func (f *clusterFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.Kubeconfig, "kubeconfig", "k", "", "kubeconfig `FILE` (default $KUBECONFIG, then ~/.kube/config)")
 	cmd.Flags().StringVar(&f.Context, "context", "", "`NAME` of the kubeconfig context (default the current one)")
+	cmd.Flags().DurationVar(&f.RequestTimeout, "request-timeout", 0, "give up on a request to the API server after this `DURATION` (default 2m)")
 }
 
 func (f *clusterFlags) connect() (*cluster.Client, error) {
-	return cluster.Connect(f.Kubeconfig, f.Context)
+	return cluster.Connect(f.Kubeconfig, f.Context, f.RequestTimeout)
 }
 
 type snapshotFlags struct {
@@ -72,6 +73,7 @@ func (a *app) snapshot(cmd *cobra.Command, f *snapshotFlags) error {
 	if err != nil {
 		return err
 	}
+	client.Progress = a.Note
 	s, err := client.Observe(cmd.Context(), needs)
 	if err != nil {
 		return exit(exitNoVerdict, err)

@@ -1,7 +1,9 @@
 package validate
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"k8s.io/client-go/rest"
 
@@ -14,13 +16,17 @@ type Cluster struct {
 	Kubeconfig, Context string
 	// Config, if it is set, stands in for both.
 	Config *rest.Config
+	// RequestTimeout bounds each request to the API server; two minutes if zero.
+	RequestTimeout time.Duration
 }
 
 func (c Cluster) connect() (*cluster.Client, error) {
 	if c.Config != nil {
-		return cluster.New(c.Config)
+		config := rest.CopyConfig(c.Config)
+		config.Timeout = cmp.Or(c.RequestTimeout, config.Timeout)
+		return cluster.New(config)
 	}
-	return cluster.Connect(c.Kubeconfig, c.Context)
+	return cluster.Connect(c.Kubeconfig, c.Context, c.RequestTimeout)
 }
 
 // Observe takes a snapshot that has what needs asks for. It only lists objects.

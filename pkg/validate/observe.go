@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,10 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-const waitInterval = 2 * time.Second
+const (
+	waitInterval    = 2 * time.Second
+	shortestRequest = 5 * time.Second
+)
 
 // observe gives v the snapshot to judge. It contacts the cluster only for what a given snapshot does not supply.
 func (v *validation) observe(ctx context.Context) error {
@@ -33,10 +37,24 @@ func (v *validation) observe(ctx context.Context) error {
 	return nil
 }
 
+// connect lets no request outlast a limit that the user gave for the run's other waits.
+func (v *validation) connect() (err error) {
+	given := v.given.Cluster
+	limit := cmp.Or(v.given.Probes.Timeout, v.given.Wait)
+	if given.RequestTimeout == 0 && limit > 0 && limit < time.Minute {
+		given.RequestTimeout = max(limit, shortestRequest)
+	}
+	v.client, err = given.connect()
+	if err != nil {
+		return err
+	}
+	v.client.Progress = v.note
+	return nil
+}
+
 // complete adds to a given snapshot what it did not collect.
 func (v *validation) complete(ctx context.Context, needs snapshot.Needs) (err error) {
-	v.client, err = v.given.Cluster.connect()
-	if err != nil {
+	if err := v.connect(); err != nil {
 		return err
 	}
 	v.live, err = v.client.Observe(ctx, needs)
@@ -53,9 +71,8 @@ func (v *validation) complete(ctx context.Context, needs snapshot.Needs) (err er
 }
 
 // observeUntilPassed observes at least once, and again until the read-only checks pass or the wait is over.
-func (v *validation) observeUntilPassed(ctx context.Context, needs snapshot.Needs) (err error) {
-	v.client, err = v.given.Cluster.connect()
-	if err != nil {
+func (v *validation) observeUntilPassed(ctx context.Context, needs snapshot.Needs) error {
+	if err := v.connect(); err != nil {
 		return err
 	}
 	deadline := time.Now().Add(v.given.Wait)

@@ -44,7 +44,7 @@ type Result struct {
 	snapshotDigest string
 	// probesEnded is set if there were probes, and none was interrupted.
 	probesEnded bool
-	source         *snapshot.Snapshot
+	source      *snapshot.Snapshot
 }
 
 // validation is one run, as far as it has come.

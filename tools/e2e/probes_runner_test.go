@@ -102,6 +102,13 @@ func (p *probeCluster) nothingIsLeft(t *testing.T) {
 			resultsIn(t, term.aicr(p.smiOn(0, "cuda")...).exits(4).stdout).say(t, check.Error, map[string]string{smi: "500: etcd is full"})
 		},
 	})
+	together(t, map[string]func(*testing.T){
+		"the API server is away while a probe waits": p.outlastsAnOutage(0, http.MethodGet, "/pods"),
+		"while it creates a pod":                     p.outlastsAnOutage(1, http.MethodPost, "/pods"),
+		"while it makes its namespace":               p.outlastsAnOutage(2, http.MethodPost, "/namespaces"),
+		"while it cleans up":                         p.outlastsAnOutage(3, http.MethodDelete, ""),
+	})
+	t.Run("one create fails while another is in flight", p.abandonsNoCreate)
 	t.Run("cleanup, and SIGTERM", p.cleansUp)
 	t.Run("the terminal goes away", p.losesItsTerminal)
 	assert.ElementsMatch(t, before, p.inventory(t))
@@ -127,6 +134,41 @@ func (p *probeCluster) outlastsConnections(t *testing.T) {
 		next.ServeHTTP(w, r)
 	})
 	resultsIn(t, term.aicr(p.smiOn(2, "slow", "--timeout=10s")...).exits(0).stdout).say(t, check.Passed, map[string]string{smi: "1 of 1 GPU node"})
+}
+
+// outlastsAnOutage loses the answer to the first such request, and every request of the next four seconds.
+func (p *probeCluster) outlastsAnOutage(node int, method, suffix string) func(*testing.T) {
+	return func(t *testing.T) {
+		var back atomic.Pointer[time.Time]
+		term := p.through(t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			begins := r.Method == method && strings.HasSuffix(r.URL.Path, suffix) && r.URL.Path != "/api/v1/pods"
+			if begins && back.CompareAndSwap(nil, new(time.Now().Add(4*time.Second))) {
+				next.ServeHTTP(httptest.NewRecorder(), r)
+			}
+			if until := back.Load(); until != nil && time.Now().Before(*until) {
+				panic(http.ErrAbortHandler)
+			}
+			next.ServeHTTP(w, r)
+		})
+		resultsIn(t, term.aicr(p.smiOn(node, "cuda")...).exits(0).stdout).say(t, check.Passed, map[string]string{smi: "1 of 1 GPU node"})
+		assert.NotNil(t, back.Load())
+	}
+}
+
+func (p *probeCluster) abandonsNoCreate(t *testing.T) {
+	var creates atomic.Int32
+	term := p.through(t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/pods") {
+			if creates.Add(1) > 1 {
+				http.Error(w, `{"message": "etcd is full"}`, http.StatusInternalServerError)
+				return
+			}
+			defer func() { assert.NoError(t, r.Context().Err(), "aicr gave up on a create that was in flight") }()
+			time.Sleep(500 * time.Millisecond)
+		}
+		next.ServeHTTP(w, r)
+	})
+	resultsIn(t, term.aicr(probing(p.recipe, []string{smi})...).exits(4).stdout).say(t, check.Error, map[string]string{smi: "500: etcd is full"})
 }
 
 // findsNoRoom has another run take the node's GPUs after this one has seen them free.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -18,32 +19,57 @@ import (
 
 const (
 	requestTimeout = 2 * time.Minute
+	firstNote      = 3 * time.Second
 	maxResponse    = 512 << 20
 )
 
 // Client reads one cluster.
 type Client struct {
 	Config *rest.Config
-	api    *kube.Client
+	// Progress, if it is set, is told when an observation is slow.
+	Progress func(line string)
+
+	api *kube.Client
 }
 
-// Connect loads a kubeconfig as kubectl does. It sends no request.
-func Connect(kubeconfig, contextName string) (*Client, error) {
+// Connect loads a kubeconfig as kubectl does. It sends no request. A timeout, if there is one, bounds each.
+func Connect(kubeconfig, contextName string, timeout time.Duration) (*Client, error) {
+	if timeout < 0 {
+		return nil, errors.New("--request-timeout takes a time to wait, such as 30s")
+	}
 	config, err := kube.LoadConfig(kubeconfig, contextName)
 	if err != nil {
 		return nil, err
 	}
+	config.Timeout = timeout
 	return New(config)
 }
 
 // New returns a client for a loaded configuration.
 func New(config *rest.Config) (*Client, error) {
-	timeout := min(cmp.Or(config.Timeout, requestTimeout), requestTimeout)
-	api, err := kube.New(config, kube.Options{MaxResponse: maxResponse, Timeout: timeout})
+	api, err := kube.New(config, kube.Options{MaxResponse: maxResponse, Timeout: cmp.Or(config.Timeout, requestTimeout)})
 	if err != nil {
 		return nil, err
 	}
 	return &Client{Config: rest.CopyConfig(config), api: api}, nil
+}
+
+// noteDelay says, ever less often, that the server is slow, until stop is called.
+func (c *Client) noteDelay(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var noting sync.WaitGroup
+	noting.Go(func() {
+		for waited, next := time.Duration(0), firstNote; c.Progress != nil; waited, next = next, 3*next {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(next - waited):
+				c.Progress(fmt.Sprintf("Still reading cluster %s after %s; one request may take %s (--request-timeout).",
+					c.api.Server.Redacted(), next, cmp.Or(c.Config.Timeout, requestTimeout)))
+			}
+		}
+	})
+	return func() { cancel(); noting.Wait() }
 }
 
 func (c *Client) get(ctx context.Context, uri, accept string) (kube.Response, error) {
@@ -72,6 +98,9 @@ func (e *readError) Unwrap() error { return e.cause }
 
 func (e *readError) Error() string {
 	code := kube.StatusCode(e.cause)
+	if errors.Is(e.cause, context.DeadlineExceeded) {
+		return "the API server did not answer in time; check it with 'kubectl get nodes', or raise --request-timeout"
+	}
 	if code == 0 {
 		cause := e.cause
 		if withAddress, ok := errors.AsType[*url.Error](cause); ok {

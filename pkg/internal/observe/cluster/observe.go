@@ -37,6 +37,8 @@ func (c *Client) Observe(ctx context.Context, needs snapshot.Needs) (*snapshot.S
 		Metadata: snapshot.Metadata{CapturedAt: time.Now().UTC().Truncate(time.Second), Revision: snapshot.Revision},
 		Lists:    map[string]snapshot.List{},
 	}
+	defer c.noteDelay(ctx)()
+
 	// Alone and first: it opens the one connection that the lists then share.
 	var version struct{ GitVersion, Platform string }
 	if err := c.getJSON(ctx, "/version", acceptJSON, &version); err != nil {

@@ -43,7 +43,8 @@ type Options struct {
 	// Timeout bounds each attempt. With none, only the request's context does.
 	Timeout time.Duration
 	// Reached says that the server has answered before. A refused connection or a
-	// time-out is then an outage that may pass, and no sign of a wrong address.
+	// time-out is then no sign of a wrong address, and a request waits out an outage
+	// for as long as its context lasts. What it creates must have a name of its own.
 	Reached bool
 }
 

@@ -31,13 +31,19 @@ type fault struct {
 	retryAfter string
 	body       string
 	err        error
+	// until, if it is set, is when an outage ends. The answer is then code.
+	until time.Time
 
 	requests int
 }
 
 func (f *fault) RoundTrip(r *http.Request) (*http.Response, error) {
+	away := time.Now().Before(f.until)
+	if r.URL.Path == "/readyz" && !away {
+		return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody, Request: r}, nil
+	}
 	f.requests++
-	if f.err != nil {
+	if f.err != nil && (away || f.until.IsZero()) {
 		return nil, f.err
 	}
 	header := http.Header{"Retry-After": {f.retryAfter}}
@@ -86,7 +92,7 @@ func TestWhatIsRepeated(t *testing.T) {
 		"a wrong certificate":       {"GET", fault{err: &tls.CertificateVerificationError{Err: io.EOF}}, false, 0},
 		"a credential plugin":       {"GET", fault{err: errors.New("getting credentials: exec: no such file")}, false, 0},
 		"a time-out":                {"GET", fault{err: os.ErrDeadlineExceeded}, false, 0},
-		"an outage":                 {"GET", fault{err: refused}, true, doubling},
+		"a refused connection":      {"GET", fault{err: refused}, true, doubling},
 		"too large an answer":       {"GET", fault{code: 200, body: strings.Repeat("a", 101)}, true, 0},
 		"a create that was unread":  {"POST", fault{code: 429}, true, doubling},
 		"a create that may be done": {"POST", fault{code: 504, retryAfter: "1"}, true, 0},
@@ -103,6 +109,38 @@ func TestWhatIsRepeated(t *testing.T) {
 					want = 1
 				}
 				assert.Equal(t, want, tt.fault.requests)
+			})
+		})
+	}
+}
+
+func TestAnOutageIsWaitedOutUntilTheDeadline(t *testing.T) {
+	for name, tt := range map[string]struct {
+		method string
+		lasts  time.Duration
+		then   int
+		err    string
+	}{
+		"a read":                      {"GET", 40 * time.Second, 200, ""},
+		"a create":                    {"POST", 4 * time.Second, 201, ""},
+		"a create that had been done": {"POST", 4 * time.Second, 409, ""},
+		"a refusal after it":          {"DELETE", 4 * time.Second, 403, "403"},
+		"one that does not end":       {"GET", time.Hour, 200, "the API server went away"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				start, late := time.Now(), errors.New("late")
+				ctx, cancel := context.WithTimeoutCause(t.Context(), time.Minute, late)
+				defer cancel()
+				server := &fault{err: io.ErrUnexpectedEOF, until: start.Add(tt.lasts), code: tt.then}
+				_, err := server.client(t, true).Do(ctx, Request{Method: tt.method, URI: "/api"})
+				assert.Equal(t, min(tt.lasts, time.Minute), time.Since(start))
+				if tt.err == "" {
+					require.NoError(t, err)
+					return
+				}
+				require.ErrorContains(t, err, tt.err)
+				assert.NotErrorIs(t, err, late, "a probe would take that for what it observed")
 			})
 		})
 	}

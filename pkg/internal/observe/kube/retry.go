@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"strings"
@@ -17,28 +18,71 @@ const (
 	attempts     = 5
 	firstPause   = 100 * time.Millisecond
 	longestPause = 10 * time.Second
+	outagePause  = 500 * time.Millisecond
 )
 
 // Do sends a request, and again a few times after a busy server or a broken
-// connection. Once ctx has ended, the error is its cause.
+// connection. Once ctx has ended, the error is its cause, unless the server is away.
 func (c *Client) Do(ctx context.Context, r Request) (Response, error) {
 	request, err := c.build(r)
 	if err != nil {
 		return Response{}, err
 	}
+	afterOutage := false
 	for attempt := 1; ; attempt++ {
 		response, err := c.send(ctx, r, request)
-		if err != nil && ctx.Err() != nil {
+		switch {
+		case err == nil:
+			return response, nil
+		case ctx.Err() != nil:
+			return Response{}, context.Cause(ctx)
+		case afterOutage && apierrors.IsAlreadyExists(err): // it was done, and only its answer was lost
+			return Response{}, nil
+		case attempt == attempts:
+			return Response{}, err
+		case c.options.Reached && mayBeAway(err) && c.away(ctx):
+			if !c.awaitReturn(ctx) {
+				return Response{}, fmt.Errorf("the API server went away and did not come back in time: %w", err)
+			}
+			afterOutage = true
+			continue
+		case !c.repeats(r.Method, err):
+			return Response{}, err
+		}
+		if !sleep(ctx, pause(attempt, err)) {
 			return Response{}, context.Cause(ctx)
 		}
-		if err == nil || attempt == attempts || !c.repeats(r.Method, err) {
-			return response, err
+	}
+}
+
+func mayBeAway(err error) bool {
+	_, tooLarge := errors.AsType[*tooLargeError](err)
+	code := StatusCode(err)
+	return code == 0 && !tooLarge || code >= http.StatusInternalServerError
+}
+
+// away tells an outage of the API server from the failure of a webhook, or of a Service behind its proxy.
+func (c *Client) away(ctx context.Context) bool {
+	_, err := c.Once(ctx, Request{Method: http.MethodGet, URI: "/readyz"})
+	return err != nil && mayBeAway(err)
+}
+
+func (c *Client) awaitReturn(ctx context.Context) bool {
+	for sleep(ctx, outagePause) {
+		if !c.away(ctx) {
+			return true
 		}
-		select {
-		case <-ctx.Done():
-			return Response{}, context.Cause(ctx)
-		case <-time.After(pause(attempt, err)):
-		}
+	}
+	return false
+}
+
+// sleep reports whether ctx lasted.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
 }
 

@@ -19,9 +19,9 @@ const maxResponse = 4 * nccl.MaxSize
 // api has the shapes of request that probes make.
 type api struct{ *kube.Client }
 
-func newAPI(config *rest.Config) (*api, error) {
-	// A probe has its own deadline, and rides out an API server that restarts.
-	client, err := kube.New(config, kube.Options{MaxResponse: maxResponse, Reached: true})
+// newAPI's client waits out an API server that restarts, if that was reached before.
+func newAPI(config *rest.Config, reached bool) (*api, error) {
+	client, err := kube.New(config, kube.Options{MaxResponse: maxResponse, Timeout: config.Timeout, Reached: reached})
 	if err != nil {
 		return nil, err
 	}

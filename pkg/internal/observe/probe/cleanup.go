@@ -26,7 +26,7 @@ func (l Leftover) Remove(ctx context.Context) error { return l.api.remove(ctx, l
 // Leftovers finds the namespaces that runs created. It tells a live run by
 // listening for its heartbeat, so that no two clocks have to agree.
 func Leftovers(ctx context.Context, config *rest.Config) ([]Leftover, error) {
-	api, err := newAPI(config)
+	api, err := newAPI(config, false)
 	if err != nil {
 		return nil, err
 	}

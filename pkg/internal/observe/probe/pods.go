@@ -105,14 +105,18 @@ func (p *progress) touch() { p.since = time.Now() }
 // start creates pods that the kubelet ends at the probe's deadline, so that a killed run gives its GPUs back.
 func (t *trial) start(ctx context.Context, pods ...*corev1.Pod) error {
 	deadline, _ := ctx.Deadline()
-	group, ctx := errgroup.WithContext(ctx)
+	// One failure stops no create in flight: an abandoned one could land after the delete that is to undo it.
+	group, failed := errgroup.WithContext(ctx)
 	group.SetLimit(requests)
 	for _, pod := range pods {
 		pod.Spec.ActiveDeadlineSeconds = new(int64(time.Until(deadline).Seconds()) + 60)
 		t.progress.started = append(t.progress.started, pod.Name)
 		t.progress.holdGPUs = t.progress.holdGPUs || len(pod.Spec.ResourceClaims)+len(pod.Spec.Containers[0].Resources.Limits) > 0
 		group.Go(func() error {
-			return poll(ctx, func() (bool, error) {
+			if failed.Err() != nil {
+				return context.Cause(failed)
+			}
+			return poll(failed, func() (bool, error) {
 				err := t.create(ctx, podKind(), pod)
 				if says(err, `serviceaccount "default" not found`) { // a new namespace gets it a moment later
 					return false, nil
@@ -287,11 +291,13 @@ func (t *trial) releaseGPUs(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	unfinished := t.podsPath() + "&fieldSelector=" + url.QueryEscape("status.phase!=Succeeded,status.phase!=Failed")
-	if t.api.send(ctx, http.MethodDelete, unfinished, nil) == nil {
-		_ = poll(ctx, func() (bool, error) {
-			var left corev1.PodList
-			err := t.api.get(ctx, unfinished, &left)
-			return len(left.Items) == 0, err
-		})
-	}
+	// The delete is repeated, since a create that timed out may still land.
+	_ = poll(ctx, func() (bool, error) {
+		if err := t.api.send(ctx, http.MethodDelete, unfinished, nil); err != nil {
+			return false, err
+		}
+		var left corev1.PodList
+		err := t.api.get(ctx, unfinished, &left)
+		return len(left.Items) == 0, err
+	})
 }

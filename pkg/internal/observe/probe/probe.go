@@ -126,7 +126,7 @@ func Run(ctx context.Context, o Options, seen *snapshot.Probes) error {
 	r := &run{Options: o, seen: seen, logDir: sync.OnceValues(o.makeLogDir)}
 	if o.Config != nil {
 		var err error
-		if r.api, err = newAPI(o.Config); err != nil {
+		if r.api, err = newAPI(o.Config, true); err != nil {
 			return err
 		}
 	}
