@@ -157,11 +157,27 @@ func (m *masker) version(s string) string {
 	if m.off || m.known[s] {
 		return s
 	}
-	return anyWord.ReplaceAllStringFunc(s, func(word string) string {
+	return anyWord.ReplaceAllStringFunc(withoutAddresses(s), func(word string) string {
 		if versionWord.MatchString(word) || m.known[word] || m.known[strings.ToLower(word)] || m.builds[withoutDigits(word)] {
 			return word
 		}
 		return "x"
+	})
+}
+
+var (
+	address = regexp.MustCompile(`\d{1,3}((\.\d{1,3}){3,}|(-\d{1,3}){3,})\b`)
+	// fourParts is a kernel's own version, such as Azure Linux's 6.6.92.2.
+	fourParts = regexp.MustCompile(`^v?\d(\.\d+){3}([^.]|$)`)
+	digits    = regexp.MustCompile(`\d+`)
+)
+
+// withoutAddresses keeps only the first number of what may be an IP address, with dots or with hyphens.
+func withoutAddresses(s string) string {
+	own := fourParts.FindString(s)
+	return own + address.ReplaceAllStringFunc(s[len(own):], func(numbers string) string {
+		first := digits.FindString(numbers)
+		return first + digits.ReplaceAllString(numbers[len(first):], "x")
 	})
 }
 

@@ -100,15 +100,24 @@ func mapItems(in []string, mask func(string) string) []string {
 	return out
 }
 
-// cloudName has the forms of the clouds' instance types and regions.
-var cloudName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(` + strings.Join([]string{
-		`(BM\.|VM\.|Standard_)[\w.-]+`,          // BM.GPU.H100.8, Standard_ND96asr_v4
-		`[a-z]{1,3}\d[a-z0-9]*([.-][a-z0-9]+)+`, // p5.48xlarge, a3-highgpu-8g
-		`([a-z]{2}|africa|asia|australia|europe|(north|south)america)(-[a-z]+)+-?\d*`,
-		`[a-z]*(north|south|east|west|central)[a-z]*\d?`, // eastus2
-		`[a-z]{3}`, // iad
-	}, "|") + `)$`)
+// cloudNames are the forms of the clouds' instance types and regions, by label.
+var cloudNames = sync.OnceValue(func() map[string]*regexp.Regexp {
+	anyOf := func(forms ...string) *regexp.Regexp {
+		return regexp.MustCompile(`^(` + strings.Join(forms, "|") + `)$`)
+	}
+	return map[string]*regexp.Regexp{
+		LabelInstanceType: anyOf(
+			`(BM|VM)\.(GPU|Standard|DenseIO|Optimized|HPC)\d*(\.([A-Z]*\d+[A-Z]?(-v\d|-NC)?|Flex))*`,                                                 // BM.GPU.H100.8
+			`Standard_[A-Z]{1,3}\d+[a-z]*(_[A-Z]*\d+[A-Z]?|_NDR)*(_v\d)?`,                                                                            // Standard_ND96asr_v4
+			`[a-z]{1,3}\d[a-z]*(-(g?b\d00|flex))?\.(nano|micro|small|medium|\d*x?large|metal(-\d+xl)?)`,                                              // p5.48xlarge
+			`[a-z]\d[a-z]?-(standard|custom|dedicated|gpu|(high|ultra|mega|edge|max)(gpu|cpu|mem))(-\d+g?|-(no)?lssd|-metal|-rtx\d+(a\d)?|-[smlx])*`, // a3-highgpu-8g
+		),
+		labelRegion: anyOf(
+			`([a-z]{2}|africa|asia|australia|europe|(north|south)america)(-[a-z]+)+-?\d*`,
+			`[a-z]*(north|south|east|west|central)[a-z]*\d?`, // eastus2
+			`[a-z]{3}`, // iad
+		),
+	}
 })
 
 func (g *NodeGroup) publish(signs signReader, m *masker) NodeGroup {
@@ -123,7 +132,7 @@ func (g *NodeGroup) publish(signs signReader, m *masker) NodeGroup {
 		case !ok:
 		case key == LabelInstanceType || key == labelRegion:
 			// A cloud sets these from its public lists, but an owner can write over them.
-			if g.Service == "" || g.Service == "kind" || !cloudName().MatchString(value) {
+			if g.Service == "" || g.Service == "kind" || !cloudNames()[key].MatchString(value) {
 				value = m.name(value)
 			}
 			out.Labels[key] = value

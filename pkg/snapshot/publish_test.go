@@ -86,15 +86,31 @@ func TestOnlyACloudsOwnRegionsAndInstanceTypesArePublished(t *testing.T) {
 		return ofNodes(node).Publishable(oneComponent(), snapshot.Needs{}, false).Nodes[0].Labels[key]
 	}
 	for key, public := range map[string]string{
-		snapshot.LabelInstanceType:      "BM.GPU.A100-v2.8 Standard_ND96asr_v4 p6e-gb200.36xlarge a3-highgpu-8g",
+		snapshot.LabelInstanceType:      "BM.GPU.A100-v2.8 Standard_ND96asr_v4 p6e-gb200.36xlarge a3-highgpu-8g BM.GPU4.8 VM.Standard.E5.Flex Standard_ND96isr_H100_v5 p5en.48xlarge g2-standard-24",
 		"topology.kubernetes.io/region": "us-gov-west-1 us-ashburn-1 iad europe-west4 us-central1 eastus2 swedencentral",
 	} {
 		for value := range strings.FieldsSeq(public) {
 			assert.Equal(t, value, published(key, value))
 		}
-		for value := range strings.FieldsSeq("hushcorp hushcorp-dc1 hushcorp.large hushcorp-east-1") {
+		for value := range strings.FieldsSeq("hushcorp hushcorp-dc1 hushcorp.large hushcorp-east-1 dgx1.corp.internal a3-hushcorp-8g BM.hushcorp Standard_hushcorp") {
 			assert.Equal(t, "masked-1", published(key, value), value)
 		}
+	}
+}
+
+func TestAnAddressInAVersionIsNotPublished(t *testing.T) {
+	for kernel, want := range map[string]string{
+		"6.8.0-10.20.30.40":            "6.8.0-10.x.x.x",
+		"6.8.0+ip-10-20-30-40":         "6.8.0+x-10-x-x-x",
+		"6.8.0-10-20-30-40":            "6.8.0-x-x-x-x",
+		"6.8.0.10.20.30.40":            "6.x.x.x.x.x.x",
+		"172.20.30.40":                 "172.x.x.x",
+		"6.6.92.2-1":                   "6.6.92.2-1",
+		"5.14.0-427.13.1.el9_4.x86_64": "5.14.0-427.13.1.el9_4.x86_64",
+	} {
+		node := a100(0)
+		node.Facts.Kernel = kernel
+		assert.Equal(t, want, ofNodes(node).Publishable(oneComponent(), snapshot.Needs{}, false).Nodes[0].Kernel)
 	}
 }
 
