@@ -240,6 +240,8 @@ linters:
     rules:
       - path: _test\.go
         linters: [gocognit, unparam]
+      - path: recipe/constraints_test\.go # it misspells names on purpose
+        linters: [misspell]
       - path: tools/demo/main\.go # it only silences the registry's log
         linters: [depguard]
       - path: observe/inference/load\.go # the reader around the body closes it

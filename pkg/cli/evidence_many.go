@@ -10,6 +10,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/deliver"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 // someInputs is cobra.MinimumNArgs(1) with a message that says what is wanted.
@@ -98,11 +99,24 @@ func (f *choiceFlags) open(ctx context.Context, v evidence.Verifier, input strin
 			return nil, err
 		}
 		if pointer != nil {
-			v.Recipe, err = f.catalog.recipe(pointer.Recipe)
+			v.Recipe, err = f.recipeOf(pointer, input)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	return v.Open(ctx, input)
+}
+
+// recipeOf goes by the file's name if the leaf that the pointer names was renamed.
+func (f *choiceFlags) recipeOf(pointer *evidence.Pointer, file string) (*recipe.Recipe, error) {
+	r, err := f.catalog.recipe(pointer.Recipe)
+	if err == nil {
+		return r, nil
+	}
+	r, _ = f.catalog.recipe(deliver.NameOf(file))
+	if r == nil {
+		return nil, err
+	}
+	return r, nil
 }

@@ -92,6 +92,7 @@ func TestBadPolicies(t *testing.T) {
 		"revoked: [sha256:abc]":                                       "a whole digest",
 		"identities: [{issuer: a, identity: b, only: {until: soon}}]": "such as 2026-12-31",
 		"identities: [{issuer: a, identity: b, only: {recipes: []}}]": "only.recipes is empty",
+		"identities: [{issuer: a, identity: b, only: {until: null}}]": "is blank",
 		"identities: [{issuer: a, identity: b, only: {to: soon}}]":    `unknown key "to"`,
 		"acceptRevisions: [operator-health]":                          "operator-health@2",
 	} {

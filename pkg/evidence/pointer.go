@@ -26,6 +26,8 @@ var (
 type Pointer struct {
 	SchemaVersion string `yaml:"schemaVersion"`
 	Recipe        string `yaml:"recipe"`
+	// FormerNames are those that the recipe had when some of the bundles were made.
+	FormerNames []string `yaml:"formerNames,omitempty"`
 	// Profile is set only by NVIDIA/aicr.
 	Profile      string        `yaml:"profile,omitempty"`
 	Attestations []Attestation `yaml:"attestations"`
@@ -135,11 +137,18 @@ func (a Attestation) validate() error {
 // Marshal writes the pointer as YAML.
 func (p *Pointer) Marshal() ([]byte, error) { return yamldoc.Marshal(p) }
 
+// Rename makes it the pointer of a recipe that was renamed. Its bundles keep the name that they were signed with.
+func (p *Pointer) Rename(name string) {
+	p.Recipe, p.FormerNames = name, slices.DeleteFunc(p.names(), func(former string) bool { return former == name })
+}
+
+func (p *Pointer) names() []string { return slices.Concat([]string{p.Recipe}, p.FormerNames) }
+
 // Merge puts the attestations of newer first. They replace those of the same
 // bundle that are unsigned or by the same signer. Past the limit of 32, the
 // last ones go.
 func (p *Pointer) Merge(newer *Pointer) error {
-	if p.Recipe != newer.Recipe {
+	if !slices.Contains(p.names(), newer.Recipe) {
 		return fmt.Errorf("it is the pointer of %s, not of %s", p.Recipe, newer.Recipe)
 	}
 	kept := slices.DeleteFunc(slices.Clone(p.Attestations), func(old Attestation) bool {
@@ -156,7 +165,7 @@ func (p *Pointer) Merge(newer *Pointer) error {
 type target struct {
 	ref     oci.Reference // its Repository is empty if the bundle was never pushed
 	path    string        // a folder or an archive
-	recipe  string
+	names   []string      // of its recipe, the present one first
 	entries []Attestation
 }
 
@@ -169,7 +178,7 @@ func (p *Pointer) targets(beside string) []target {
 		ref.Digest = a.Bundle.Digest
 		i := slices.IndexFunc(list, func(t target) bool { return t.ref.Repository == ref.Repository && t.ref.Digest == ref.Digest })
 		if i < 0 {
-			i, list = len(list), append(list, target{ref: ref, recipe: p.Recipe})
+			i, list = len(list), append(list, target{ref: ref, names: p.names()})
 			if ref.Repository == "" {
 				list[i].path = beside
 			}
@@ -182,12 +191,14 @@ func (p *Pointer) targets(beside string) []target {
 // contradiction returns what the pointer says that the bundle does not.
 func (t target) contradiction(b *Bundle) error {
 	p := b.predicate
+	if len(t.names) > 0 && p.Recipe.Name != "" && !slices.Contains(t.names, p.Recipe.Name) {
+		return invalidf("the pointer gives the recipe as %s, but the bundle's is %s", t.names[0], p.Recipe.Name)
+	}
 	for _, a := range t.entries {
 		if isLaterType(a.Bundle.PredicateType) && !b.byNVIDIA() {
 			a.Bundle.PredicateType = "" // only a signature can tell
 		}
 		for _, field := range []struct{ name, said, is string }{
-			{"recipe", t.recipe, p.Recipe.Name},
 			{"bundle digest", a.Bundle.Digest, b.Digest()},
 			{"predicate type", a.Bundle.PredicateType, b.predicateType},
 			{"recipe digest", oci.Hex(a.RecipeDigest), p.Recipe.Digest},

@@ -75,13 +75,27 @@ func ParsePolicy(file string, data []byte) (*Policy, error) {
 		return parseAllowlist(file, root)
 	}
 	p := &Policy{}
-	if err := yamldoc.DecodeStrict(file, root, p); err != nil {
+	if err := cmp.Or(yamldoc.DecodeStrict(file, root, p), refuseBlankLimits(file, root)); err != nil {
 		return nil, err
 	}
 	if _, err := compile(p); err != nil {
 		return nil, locate(file, root, err)
 	}
 	return p, nil
+}
+
+// refuseBlankLimits finds a limit that was left unfilled, which would be none.
+func refuseBlankLimits(file string, root *yaml.Node) error {
+	isBlank := func(n *yaml.Node) bool { return n.Tag == "!!null" || n.Kind == yaml.ScalarNode && n.Value == "" }
+	for _, list := range []string{"keys", "identities"} {
+		for _, signer := range cmp.Or(yamldoc.Get(root, list), &yaml.Node{}).Content {
+			only := yamldoc.Get(signer, "only")
+			if only != nil && (isBlank(only) || slices.ContainsFunc(only.Content, isBlank)) {
+				return yamldoc.Errorf(file, only.Line, "a limit under only is blank, and so would limit nothing; fill it in, or remove it")
+			}
+		}
+	}
+	return nil
 }
 
 type allowlistEntry struct {

@@ -8,9 +8,12 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 )
 
 // ChartDigest is the SHA-256 of the names and contents of the files of a
@@ -28,18 +31,36 @@ func (c *Catalog) ChartDigest(component *Component) (string, error) {
 	return once.(func() (string, error))()
 }
 
+// folderDigest goes on into the catalog's folders that the chart depends on.
 func (c *Catalog) folderDigest(folder string) (string, error) {
 	_, err := fs.Stat(c.layers, folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
+	sum, folders := sha256.New(), []string{folder}
+	for i := 0; i < len(folders); i++ {
+		err := c.eachChartFile(folders[i], func(name string, data []byte) {
+			fmt.Fprintf(sum, "%x %q\n", sha256.Sum256(data), strings.TrimPrefix(name, folder+"/"))
+			for _, dependency := range localDependencies(name, data) {
+				if !slices.Contains(folders, dependency) && c.files.has(path.Join(dependency, "Chart.yaml")) {
+					folders = append(folders, dependency)
+				}
+			}
+		})
+		if err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("sha256:%x", sum.Sum(nil)), nil
+}
+
+func (c *Catalog) eachChartFile(folder string, visit func(name string, data []byte)) error {
 	top := layer{label: c.layers[len(c.layers)-1].label, fsys: c.layers}
-	sum := sha256.New()
-	err = fs.WalkDir(c.layers, folder, func(name string, entry fs.DirEntry, err error) error {
+	return fs.WalkDir(c.layers, folder, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return top.failed(name, err)
 		}
-		leftOut := entry.Name() == ".git" || entry.Name() == ".DS_Store" || name == "evidence"
+		leftOut := entry.Name() == ".git" || name == "evidence"
 		switch {
 		case entry.IsDir() && leftOut:
 			return fs.SkipDir
@@ -52,13 +73,34 @@ func (c *Catalog) folderDigest(folder string) (string, error) {
 		if utf8.Valid(data) { // git may check text out with either line end
 			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 		}
-		fmt.Fprintf(sum, "%x %q\n", sha256.Sum256(data), strings.TrimPrefix(name, folder+"/"))
+		// Helm would render a template of that name, so the Finder's file is known by its content too.
+		if entry.Name() != ".DS_Store" || !bytes.HasPrefix(data, []byte("\x00\x00\x00\x01Bud1")) {
+			visit(name, data)
+		}
 		return err
 	})
-	if err != nil {
-		return "", err
+}
+
+// localDependencies are the folders that a chart's file names with file://.
+func localDependencies(name string, data []byte) (folders []string) {
+	var chart struct {
+		Dependencies []struct {
+			Repository string `yaml:"repository"`
+		} `yaml:"dependencies"`
 	}
-	return fmt.Sprintf("sha256:%x", sum.Sum(nil)), nil
+	if path.Base(name) != "Chart.yaml" && path.Base(name) != "requirements.yaml" {
+		return nil
+	}
+	root, err := yamldoc.Parse(name, data)
+	if err != nil || yamldoc.Decode(name, root, &chart) != nil {
+		return nil // nor can Helm install it
+	}
+	for _, dependency := range chart.Dependencies {
+		if folder, isLocal := strings.CutPrefix(dependency.Repository, folderSource); isLocal {
+			folders = append(folders, path.Join(path.Dir(name), folder))
+		}
+	}
+	return folders
 }
 
 // DiffCharts lists the local charts of the recipe of that name whose content is

@@ -116,7 +116,7 @@ func (d *differ) component(name string, from, to *Component) {
 	}
 	a, b := from.material(), to.material()
 	d.text(name+" type", a.Type, b.Type)
-	d.text(name+" source", a.Source, b.Source)
+	d.guarded(from, to, func() { d.text(name+" source", a.Source, b.Source) })
 	d.text(name+" chart", a.Chart, b.Chart)
 	d.text(name+" version", a.Version, b.Version)
 	d.text(name+" tag", a.Tag, b.Tag)
@@ -124,12 +124,21 @@ func (d *differ) component(name string, from, to *Component) {
 	d.text(name+" namespace", a.Namespace, b.Namespace)
 	d.set(name+" dependencies", a.Dependencies, b.Dependencies)
 	d.set(name+" expectedResources", resourceNames(a.ExpectedResources), resourceNames(b.ExpectedResources))
-	d.object(name+" values ", a.Values, b.Values)
-	d.manifests(name+" pre-manifest", from.PreManifests, to.PreManifests)
-	d.manifests(name+" manifest", from.Manifests, to.Manifests)
+	d.guarded(from, to, func() {
+		d.object(name+" values ", a.Values, b.Values)
+		d.manifests(name+" pre-manifest", from.PreManifests, to.PreManifests)
+		d.manifests(name+" manifest", from.Manifests, to.Manifests)
+	})
 	if !reflect.DeepEqual(a.Health, b.Health) {
 		d.object(name+" health ", asObject(a.Health), asObject(b.Health))
 	}
+}
+
+// guarded compares parts that may hold a credential.
+func (d *differ) guarded(from, to *Component, compare func()) {
+	before := len(d.changes)
+	compare()
+	hideCredentials(d.changes[before:], *from, *to)
 }
 
 func resourceNames(resources []ExpectedResource) []string {

@@ -46,20 +46,15 @@ func CheckPublishable(r *recipe.Recipe, realNames bool) error {
 
 func indented(lines []string) string { return "  " + strings.Join(lines, "\n  ") }
 
-// credentialsIn searches the recipe in the form that is published, so that a new field is searched too.
 func credentialsIn(r *recipe.Recipe) ([]string, error) {
 	var places []string
 	for _, c := range r.Components {
-		marked := c.NotSecret
-		c.NotSecret = nil
-		var tree yaml.Node
-		if err := tree.Encode(c); err != nil {
+		paths, err := c.Credentials()
+		if err != nil {
 			return nil, err
 		}
-		for _, path := range credential.Paths(&tree) {
-			if !slices.Contains(marked, path) {
-				places = append(places, c.Name+": "+path)
-			}
+		for _, path := range paths {
+			places = append(places, c.Name+": "+path)
 		}
 	}
 

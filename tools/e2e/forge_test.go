@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -77,7 +78,7 @@ func (term terminal) unpack(blob name.Digest) (files map[string][]byte, header *
 	files = map[string][]byte{}
 	for archive := tar.NewReader(content); ; {
 		next, err := archive.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return files, header
 		}
 		require.NoError(term.t, err)

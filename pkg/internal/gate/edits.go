@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +38,18 @@ func (p *pointer) attestations() []evidence.Attestation {
 		return nil
 	}
 	return p.merged.Attestations
+}
+
+// attestationsOf follows a leaf through a rename, which keeps its criteria.
+func (s *side) attestationsOf(l recipe.Leaf, head *side) []evidence.Attestation {
+	all := s.pointers[l.Name].attestations()
+	for _, name := range slices.Sorted(maps.Keys(s.pointers)) {
+		was, now := s.leaves[name], head.leaves[name]
+		if was != nil && name != l.Name && was.Criteria == l.Criteria && (now == nil || now.Criteria != l.Criteria) {
+			all = slices.Concat(all, s.pointers[name].attestations())
+		}
+	}
+	return all
 }
 
 // editsOf lists the removals first, and among them what was no pass.

@@ -278,6 +278,35 @@ func TestARenamedLeafKeepsItsEvidence(t *testing.T) {
 	assert.Equal(t, "renamed passed matches", leaf.Recipe+" "+leaf.Verify+" "+leaf.Digest)
 }
 
+func TestARenameHidesNoRemovedFailure(t *testing.T) {
+	p := newProject(t)
+	p.attest(p.maintainer)
+	p.attest(p.maintainer, failing)
+	p.commit()
+	p.editPointer(func(pointer *evidence.Pointer) { pointer.Attestations = pointer.Attestations[1:] })
+	p.replace(leafFile, "name: "+leafName, "name: renamed")
+	p.git("mv", pointerFile, "evidence/renamed.yaml")
+	leaf, comment := p.first()
+	require.Len(t, leaf.Edits, 1, comment)
+	assert.Equal(t, "failed", leaf.Edits[0].Verdict)
+}
+
+func TestACredentialStaysOutOfTheComment(t *testing.T) {
+	p := newProject(t)
+	p.attest(p.maintainer)
+	p.commit()
+	p.replace(leafFile, "spec:\n", `spec:
+  componentRefs:
+    - {name: nfd, source: "https://me:s3cret@charts.example", overrides: {env: [{name: A_TOKEN, value: s3cret}]}}
+    - {name: cert-manager, overrides: {args: [--password, s3cret], mirrors: {"https://me:s3cret@a.example": b}}}
+    - {name: kai-scheduler, overrides: {token: shown}, notSecret: [values.token]}
+`)
+	leaf, comment := p.first()
+	assert.NotContains(t, fmt.Sprint(comment, leaf.Changes, leaf.EarlierDrift, leaf.Notes), "s3cret")
+	assert.Contains(t, comment, "nfd source: (hidden")
+	assert.Contains(t, comment, "token: added shown")
+}
+
 func TestAPolicyChangeListsWhatItVoidsOrAdmits(t *testing.T) {
 	p := newProject(t)
 	p.attest(p.maintainer)
@@ -350,7 +379,8 @@ func TestALocalChartBearsOnFreshness(t *testing.T) {
 	for name, edits := range map[string][]func(*evidence.Run){"recorded": nil, "by an earlier release": {unrecorded}} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
-			p.write("recipes/charts/own/Chart.yaml", "name: own\n")
+			p.write("recipes/charts/own/Chart.yaml", "name: own\ndependencies: [{name: common, repository: 'file://../common'}]\n")
+			p.write("recipes/charts/common/Chart.yaml", "name: common\ndependencies: [{name: own, repository: 'file://../own'}]\n")
 			p.write(template, "spec:\n  hostPID: false\n")
 			p.replace(leafFile, "spec:\n", "spec:\n  componentRefs: [{name: nfd, source: 'file://charts/own'}]\n")
 			p.attest(p.maintainer, edits...)
@@ -360,8 +390,13 @@ func TestALocalChartBearsOnFreshness(t *testing.T) {
 			p.commit()
 
 			p.write(template, "spec:\r\n  hostPID: false\r\n")
-			p.write("recipes/charts/own/.DS_Store", "")
+			p.write("recipes/charts/own/.DS_Store", "\x00\x00\x00\x01Bud1")
 			assert.Empty(t, p.gate("").Affected)
+			for _, file := range []string{"own/templates/sub/.DS_Store", "common/templates/a.yaml"} {
+				p.write("recipes/charts/"+file, "kind: Pod")
+				assert.NotEmpty(t, p.gate("").Affected, file)
+				require.NoError(t, os.Remove(p.path("recipes/charts/"+file)))
+			}
 
 			p.write(template, "spec:\n  hostPID: true\n")
 			stale, comment := p.first()

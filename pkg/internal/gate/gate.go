@@ -150,9 +150,7 @@ func (r *Report) compareLeaves(base, head *side) {
 		if pointerChanged && a.Pointer == pointerMissing {
 			a.Pointer = pointerRemoved
 		}
-		if pointerChanged {
-			a.Edits = editsOf(base.pointers[name].attestations(), head.pointers[name].attestations())
-		}
+		a.Edits = editsOf(base.attestationsOf(now.Leaf, head), head.pointers[name].attestations())
 		a.before = head.catalog
 		if resolves {
 			a.before = base.catalog

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
@@ -54,11 +56,22 @@ func CheckMerge(path string, b *evidence.Bundle) error {
 	if err != nil || p == nil {
 		return err
 	}
-	if err := p.Merge(b.Pointer()); err != nil {
+	if err := merge(path, p, b.Pointer()); err != nil {
 		return fmt.Errorf("%s: %w; name another file with -o", path, err)
 	}
 	return nil
 }
+
+// merge takes a file that is named after newer's recipe to be its pointer, whatever the recipe was called before.
+func merge(path string, p, newer *evidence.Pointer) error {
+	if NameOf(path) == newer.Recipe {
+		p.Rename(newer.Recipe)
+	}
+	return p.Merge(newer)
+}
+
+// NameOf is the recipe that a pointer's file is named after, in a folder of them.
+func NameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // MergePointer adds newer to the pointer at path, which need not exist yet.
 func (d Destination) MergePointer(path string, newer *evidence.Pointer) error {
@@ -78,7 +91,7 @@ func (d Destination) MergePointer(path string, newer *evidence.Pointer) error {
 	if p == nil {
 		return d.writePointer(path, newer)
 	}
-	if err := p.Merge(newer); err != nil {
+	if err := merge(path, p, newer); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return d.writePointer(path, p)

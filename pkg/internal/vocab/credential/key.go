@@ -59,14 +59,14 @@ func Under(key, value string) bool {
 	case !slices.ContainsFunc(endings, ends) && !slices.Contains(lastWords, last), !Literal(value):
 		return false
 	case ends("secret") || ends("secretkey"):
-		return !isReference(value) && !(has(referring) && isName(value))
+		return !isReference(value) && (!has(referring) || !isName(value))
 	case ends("token"):
-		return !isReference(value) && !has(counting) && !(last == "tokens" && isNumber(value))
+		return !isReference(value) && !has(counting) && (last != "tokens" || !isNumber(value))
 	case last == "auth" || last == "authorization":
 		// A short word is a mode, such as basic or Webhook.
 		return !isReference(value) && (len(value) > 16 || strings.ContainsAny(value, ": ="))
 	}
-	return !isReference(value) && !(last == "pass" && strings.Contains(value, "://")) // proxy_pass
+	return !isReference(value) && (last != "pass" || !strings.Contains(value, "://")) // proxy_pass
 }
 
 // A variable is filled in by Kubernetes, a shell or Helm. $uperman is none.
@@ -94,7 +94,7 @@ func Literal(value string) bool {
 }
 
 var ownText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^\{\{-?|\b(default|b64enc|quote)|:=)\s*"[^"]+"`)
+	return regexp.MustCompile(`(^\{\{-?|\b(default|b64enc|quote|print|cat|list)|:=|\bprintf\s+"[^"]*"(\s+[.$][\w.]*)*)\s*"[^"]+"|\bprintf\s+"[^"%]+"`)
 })
 
 // hasOwnText is true of a template's action such as {{ "hunter2" | b64enc }}.

@@ -16,6 +16,11 @@ var (
 	bareUser = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:^|[\s="'])[\w.$-]+:([^\s/@"']+)@(?:tcp\(|[\w.-]+(?:/|:\d{2,5}(?:/|$)))`)
 	})
+	// login is as curl takes one. Digits alone are a user's and a group's id.
+	login = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\s(?:-u|--user)[ =]["']?[A-Za-z$][^\s:]*:([^\s"']*[^\s\d"'][^\s"']*)`)
+	})
+	element   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<([\w.-]+)>([^<]+)</`) })
 	parameter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[?&]([\w.-]+)=([^\s&#"']+)`) })
 	// token has the forms that issuers give their tokens so that they can be found.
 	token = sync.OnceValue(func() *regexp.Regexp {
@@ -41,6 +46,8 @@ func In(text string) bool {
 	const shortestToken = 16
 	return strings.Contains(text, "@") && hasUser(text) ||
 		strings.Contains(text, "?") && hasParameter(text) ||
+		strings.Contains(text, "curl ") && slices.ContainsFunc(login().FindAllStringSubmatch(text, -1), func(m []string) bool { return Literal(m[1]) }) ||
+		strings.Contains(text, "</") && slices.ContainsFunc(element().FindAllStringSubmatch(text, -1), func(m []string) bool { return Under(m[1], m[2]) }) ||
 		len(text) >= shortestToken && token().MatchString(text)
 }
 
@@ -53,6 +60,7 @@ func hasUser(text string) bool {
 			if Literal(password) {
 				return true
 			}
+		case slices.Contains([]string{"abfs", "abfss", "wasb", "wasbs"}, scheme): // the user is a container's name
 		case Literal(user) && !strings.Contains(scheme, "ssh"): // SSH takes a key, and git@ is none
 			return true
 		}

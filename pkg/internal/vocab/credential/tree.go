@@ -64,13 +64,17 @@ func (s *search) mapping(n *yaml.Node, at place) {
 			s.paths = append(s.paths, at.child(key).path)
 		}
 		child := at.child(key)
-		switch {
-		case key == "value" || key == "default":
+		switch key {
+		case "value", "default":
 			child.key = cmp.Or(yamldoc.Text(n, "name"), yamldoc.Text(n, "key"), at.key)
-		case key == "data" || key == "stringData":
+		case "data", "stringData":
 			child.secret = at.secret || isSecret || strings.HasSuffix(strings.ToLower(at.key), "secrets") || at.key == "secret"
-		case key == "key" || key == "secretKey":
+		case "key", "secretKey":
 			child.key = keyWithin(n, at.key, key)
+		default:
+			if strings.HasSuffix(strings.ToLower(at.key), "passwords") && !strings.Contains(strings.ToLower(key), "secret") {
+				child.key = at.key // they go by their users' names
+			}
 		}
 		s.node(value, child)
 	}
