@@ -168,7 +168,7 @@ func (m *masker) version(s string) string {
 var (
 	address = regexp.MustCompile(`\d{1,3}((\.\d{1,3}){3,}|(-\d{1,3}){3,})\b`)
 	// fourParts is a kernel's own version, such as Azure Linux's 6.6.92.2.
-	fourParts = regexp.MustCompile(`^v?\d(\.\d+){3}([^.]|$)`)
+	fourParts = regexp.MustCompile(`^v?\d(\.\d+){3}([^.\d]|$)`)
 	digits    = regexp.MustCompile(`\d+`)
 )
 

@@ -101,7 +101,7 @@ func TestANamespaceIsDeletedOnlyIfItMayBeOurs(t *testing.T) {
 		server := &faulty{answers: []reply{{"POST /namespaces", code + " {}"}}}
 		_, _, err := server.try(t, "check-nvidia-smi", clusterOf(nil))
 		require.NoError(t, err)
-		assert.Len(t, slices.DeleteFunc(server.requests, func(r string) bool { return strings.HasSuffix(r, "/pods") }), want, code)
+		assert.Len(t, slices.DeleteFunc(server.requests, func(r string) bool { return strings.HasSuffix(r, "/pods") || r == "GET /readyz" }), want, code)
 	}
 }
 
