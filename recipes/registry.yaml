@@ -85,6 +85,25 @@ components:
         - clusterissuers.cert-manager.io
         - issuers.cert-manager.io
 
+  # What GKE, or OKE's add-on, runs on a GPU pool. No recipe installs it.
+  - name: cloud-device-plugin
+    offersGPUs: true
+    health:
+      workloads:
+        # GKE has one for each size of node and each system.
+        - name: nvidia-gpu-device-plugin
+          kind: DaemonSet
+          labels: {k8s-app: nvidia-gpu-device-plugin}
+          allowZero: true
+
+  # For clusters without the GPU operator. No recipe installs it.
+  - name: dcgm-exporter
+    helm:
+      defaultRepository: https://nvidia.github.io/dcgm-exporter/helm-charts
+    health:
+      workloads:
+        - {name: dcgm-exporter, kind: DaemonSet, image: dcgm-exporter, allowZero: true}
+
   - name: dynamo-platform
     helm:
       defaultRepository: https://helm.ngc.nvidia.com/nvidia/ai-dynamo
@@ -121,6 +140,8 @@ components:
       defaultRepository: https://helm.ngc.nvidia.com/nvidia
       defaultVersion: v26.3.2
       defaultNamespace: gpu-operator
+    offersGPUs: true
+    valuesIn: clusterpolicies.nvidia.com
     imageTags:
       nvcr.io/nvidia/driver: "{tag}-{os}"
       nvcr.io/nvidia/cloud-native/gdrdrv: "{tag}-{os}"
@@ -400,12 +421,23 @@ components:
       crds:
         - skyhooks.skyhook.nvidia.com
 
+  # For clusters without the GPU operator. No recipe installs it.
+  - name: nvidia-device-plugin
+    helm:
+      defaultRepository: https://nvidia.github.io/k8s-device-plugin
+    offersGPUs: true
+    health:
+      workloads:
+        # Its static manifest has no labels. gpu-nodes tells of a node that lacks it.
+        - {name: nvidia-device-plugin, kind: DaemonSet, image: k8s-device-plugin, allowZero: true}
+
   - name: nvidia-dra-driver-gpu
     helm:
       defaultRepository: oci://registry.k8s.io/dra-driver-nvidia/charts
       defaultChart: dra-driver-nvidia-gpu
       defaultVersion: 0.4.1
       defaultNamespace: nvidia-dra-driver
+    offersGPUs: true
     health:
       workloads:
         - name: dra-driver-nvidia-gpu-kubelet-plugin

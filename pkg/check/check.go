@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/celrule"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -21,13 +22,15 @@ type input struct {
 	// nodes and gpuNodes are counted once, since every finding may state them.
 	nodes, gpuNodes int
 	health          func() *nodeHealth
+	// budget is what the recipe's rules may still cost.
+	budget *celrule.Budget
 	// edition is that of the revision at work.
 	edition edition
 }
 
 func newInput(r *recipe.Recipe, s *snapshot.Snapshot) input {
 	return input{
-		recipe: r, snapshot: s, nodes: snapshot.Count(s.Nodes), gpuNodes: s.CountGPUNodes(),
+		recipe: r, snapshot: s, nodes: snapshot.Count(s.Nodes), gpuNodes: s.CountGPUNodes(), budget: &celrule.Budget{},
 		health: sync.OnceValue(func() *nodeHealth { return assess(r, s) }),
 	}
 }
@@ -61,7 +64,7 @@ func (sel Selection) Validate() error {
 		}
 	}
 	for _, name := range sel.Skip {
-		if err := checkname.Check(name); err != nil {
+		if err := checkname.Check(name); err != nil && !checkname.IsRule(name) {
 			return err
 		}
 	}

@@ -62,11 +62,13 @@ var definitions = sync.OnceValue(func() []definition {
 	all := slices.Concat(
 		healthChecks(), operatorChecks(), versionChecks(), configChecks(), rayChecks(), topologyChecks(),
 		deviceChecks(), metricChecks(), serviceChecks(), gangChecks(), performanceChecks())
-	slices.SortStableFunc(all, func(a, b definition) int {
-		return slices.Index(checkname.Phases(), a.phase) - slices.Index(checkname.Phases(), b.phase)
-	})
+	slices.SortStableFunc(all, func(a, b definition) int { return comparePhases(a.phase, b.phase) })
 	return all
 })
+
+func comparePhases(a, b string) int {
+	return slices.Index(checkname.Phases(), a) - slices.Index(checkname.Phases(), b)
+}
 
 // lookup returns a definition without revisions for a check that this release lacks.
 func lookup(name string) definition {
@@ -100,7 +102,7 @@ type Definition struct {
 // Setting is a constraint that adjusts a check, and that is not itself judged.
 type Setting struct {
 	Name string
-	// Form is that of its value: "text", "count" or "percentage".
+	// Form is that of its value: "text", "count", "percentage" or "object".
 	Form string
 	// OfProbe marks one that the probe reads. A probe looks only in the phase that lists its check.
 	OfProbe bool

@@ -15,6 +15,8 @@ import (
 const (
 	gpuOperator   = "gpu-operator"
 	operatorFloor = "Deployment.gpu-operator.version"
+
+	clusterPolicies = "clusterpolicies.nvidia.com"
 )
 
 func operatorChecks() []definition {
@@ -119,9 +121,19 @@ func operatorVersions(w snapshot.Workload) []string {
 	}))
 }
 
+// policyName is what the recipe's health rules call the ClusterPolicy, or "" for any.
+func policyName(c recipe.Component) string {
+	for _, rule := range cmp.Or(c.Health, &recipe.Health{}).Resources {
+		if rule.Type == clusterPolicies {
+			return rule.Name
+		}
+	}
+	return ""
+}
+
 // readyPolicy asks for the reason too: the operator also says ready when it has found no GPU node.
-func readyPolicy() recipe.ResourceRule {
-	return recipe.ResourceRule{Type: "clusterpolicies.nvidia.com", Name: "cluster-policy", Fields: map[string]string{
+func readyPolicy(name string) recipe.ResourceRule {
+	return recipe.ResourceRule{Type: clusterPolicies, Name: name, Fields: map[string]string{
 		"status.state": "ready", "status.conditions.Ready.reason": "Reconciled",
 	}}
 }
@@ -132,7 +144,8 @@ func operatorNeeds(r *recipe.Recipe) snapshot.Needs {
 		return snapshot.Needs{}
 	}
 	needs := healthNeeds(*c)
-	needs.Add(snapshot.Needs{Objects: []snapshot.Need{ruleNeed(readyPolicy())}, Words: []string{readyPolicy().Name}})
+	policy := readyPolicy(policyName(*c))
+	needs.Add(snapshot.Needs{Objects: []snapshot.Need{ruleNeed(policy)}, Words: []string{policy.Name}})
 	return needs
 }
 
@@ -140,7 +153,7 @@ func judgeGPUOperatorHealth(in input, c recipe.Component, _ recipe.WorkloadRule)
 	f := in.findings()
 	f.running(in.snapshot, c)
 	f.resources(in.snapshot, c)
-	f.resource(in.snapshot, c, readyPolicy())
+	f.resource(in.snapshot, c, readyPolicy(policyName(c)))
 	next := "See 'kubectl describe clusterpolicy' and the pods in namespace " + c.Namespace + "."
 	if f.known(snapshot.ListNodes, in.snapshot.State(snapshot.ListNodes)) && !in.tolerates(NodeSick) {
 		for _, nodes := range in.health().alike(NodeSick) {
@@ -155,8 +168,8 @@ func judgeGPUOperatorHealth(in input, c recipe.Component, _ recipe.WorkloadRule)
 
 const driverMode = "spec.driver.useNvidiaDriverCRD"
 
-func driverModeNeed() snapshot.Need {
-	return snapshot.Need{Type: readyPolicy().Type, Name: readyPolicy().Name, Fields: []string{driverMode}, Optional: true}
+func driverModeNeed(c recipe.Component) snapshot.Need {
+	return snapshot.Need{Type: clusterPolicies, Name: policyName(c), Fields: []string{driverMode}, Optional: true}
 }
 
 func nvidiaDriverNeed() snapshot.Need {
@@ -166,7 +179,7 @@ func nvidiaDriverNeed() snapshot.Need {
 // nvidiaDrivers judges the objects that stand in for the ClusterPolicy's driver, which is then ready without them.
 func (f *findings) nvidiaDrivers(c recipe.Component) {
 	s := f.in.snapshot
-	inUse := slices.ContainsFunc(s.List(driverModeNeed()).Objects, func(o snapshot.Object) bool { return o.Fields[driverMode] == "true" })
+	inUse := slices.ContainsFunc(s.List(driverModeNeed(c)).Objects, func(o snapshot.Object) bool { return o.Fields[driverMode] == "true" })
 	list := s.List(nvidiaDriverNeed())
 	if inUse && s.Outdated() == "" {
 		f.known(nvidiaDriverNeed().Type, list.State)
@@ -183,7 +196,7 @@ func (f *findings) nvidiaDrivers(c recipe.Component) {
 // already: it is not ready while any operand's pod is not, and says so when there is no GPU node.
 func (f *findings) echoes(c recipe.Component, kind string, o snapshot.Object) bool {
 	switch state := o.Fields["status.state"]; {
-	case kind != readyPolicy().Type && kind != nvidiaDriverNeed().Type:
+	case kind != clusterPolicies && kind != nvidiaDriverNeed().Type:
 		return false
 	case state == "ready":
 		return f.in.hasNoGPUNode()

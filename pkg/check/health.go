@@ -123,7 +123,8 @@ func (f *findings) workloads(s *snapshot.Snapshot, c recipe.Component, rule reci
 	for _, w := range found {
 		f.ready(c, w)
 	}
-	if !rule.AllowZero && !slices.ContainsFunc(found, func(w snapshot.Workload) bool { return w.Desired > 0 }) {
+	wanted := slices.ContainsFunc(found, func(w snapshot.Workload) bool { return w.Desired > 0 })
+	if !rule.AllowZero && !wanted && !f.broughtByEveryNode(rule, found) {
 		f.wantsNone(c, found[0])
 	} else if f.in.edition >= secondEdition && belongsOnEveryGPUNode(rule) {
 		f.onEveryGPUNode(c, rule, found)
@@ -253,7 +254,7 @@ func healthNeeds(c recipe.Component) snapshot.Needs {
 		}
 	}
 	if c.Name == gpuOperator {
-		needs.Objects = append(needs.Objects, nvidiaDriverNeed(), driverModeNeed())
+		needs.Objects = append(needs.Objects, nvidiaDriverNeed(), driverModeNeed(c))
 	}
 	return needs
 }

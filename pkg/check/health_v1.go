@@ -10,6 +10,8 @@ import (
 
 // This file judges health as the first edition did. It only replays evidence.
 
+func policyNameV1(recipe.Component) string { return "cluster-policy" }
+
 func (f *findings) readyV1(c recipe.Component, w snapshot.Workload) {
 	switch {
 	case w.Ready < w.Desired:
@@ -39,7 +41,7 @@ func judgeGPUOperatorHealthV1(in input, c recipe.Component, _ recipe.WorkloadRul
 	s := in.snapshot
 	f.running(s, c)
 	f.resources(s, c)
-	f.resource(s, c, readyPolicy())
+	f.resource(s, c, readyPolicy(policyNameV1(c)))
 	total := in.gpuNodes
 	if f.known(snapshot.ListNodes, s.State(snapshot.ListNodes)) && total == 0 {
 		f.failf("the cluster has no GPU node")

@@ -46,15 +46,23 @@ func (j *imageJudge) isOwn(image string) bool {
 	return known || slices.Contains(imageref.NamedIn(j.component.Values), imageref.Parse(image).Name())
 }
 
+// runsNoneOfItsOwn records the failure too.
+func (j *imageJudge) runsNoneOfItsOwn(w snapshot.Workload) bool {
+	main := w.MainImages()
+	if !j.locked() || len(main) == 0 || slices.ContainsFunc(main, j.isOwn) {
+		return false
+	}
+	j.failf("%s: %s runs %s, and none of the component's own images", j.component.Name, w, imageref.Parse(main[0]))
+	return true
+}
+
 // workload judges its template and its live pods, which differ after an injection
 // or during a rollout. It reports whether an image shows the pinned version.
 func (j *imageJudge) workload(w snapshot.Workload) (told bool) {
-	main := w.Images[:max(0, len(w.Images)-max(0, w.InitImages))]
-	if j.locked() && len(main) > 0 && !slices.ContainsFunc(main, j.isOwn) {
-		j.failf("%s: %s runs %s, and none of the component's own images", j.component.Name, w, imageref.Parse(main[0]))
+	if j.runsNoneOfItsOwn(w) {
 		return false
 	}
-	for _, image := range main {
+	for _, image := range w.MainImages() {
 		if !j.isOwn(image) {
 			j.strangers = append(j.strangers, stranger{w, imageref.Parse(image)})
 		}
@@ -65,7 +73,7 @@ func (j *imageJudge) workload(w snapshot.Workload) (told bool) {
 	}
 	for _, pods := range w.Pods {
 		record := j.failf
-		if w.Outdated > 0 || pods.NodeTroubled { // these are on their way out
+		if w.Outdated > 0 && !w.Paused || pods.NodeTroubled { // these are on their way out
 			record = j.warnf
 		}
 		if pods.Phase != "Succeeded" && pods.Phase != "Failed" {
@@ -153,6 +161,27 @@ func (j *imageJudge) gone() {
 			if !j.renamed && !j.running[want.Name()] && (image.Use == imagelock.Pod || image.Use == imagelock.Operand && isFirst) {
 				j.failf("%s: its image %s runs nowhere, and %s runs %s", j.component.Name, want.Repository(), s.workload, s.image)
 				return
+			}
+		}
+	}
+}
+
+// swapped finds a workload that runs the image that a sibling is named for, and not the one that it is named for itself.
+func (j *imageJudge) swapped() {
+	c, s := j.component, j.in.snapshot
+	rules := cmp.Or(c.Health, &recipe.Health{}).Workloads
+	namedFor := func(rule recipe.WorkloadRule, image string) bool {
+		return strings.Contains(rule.Name, strings.TrimPrefix(imageref.Parse(image).Name(), "k8s-"))
+	}
+	for _, rule := range rules {
+		i := slices.IndexFunc(c.Images, func(image recipe.Image) bool { return namedFor(rule, image.Ref) })
+		for _, w := range s.Matching(c.Namespace, rule) {
+			if i < 0 || len(w.Images) == 0 || slices.ContainsFunc(w.Images, func(image string) bool { return namedFor(rule, image) }) {
+				continue
+			}
+			_, known := j.match(w.Images[0])
+			if known && slices.ContainsFunc(rules, func(sibling recipe.WorkloadRule) bool { return namedFor(sibling, w.Images[0]) }) {
+				j.failf("%s: %s runs %s in the place of its own image", c.Name, w, imageref.Parse(w.Images[0]))
 			}
 		}
 	}

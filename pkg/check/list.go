@@ -154,6 +154,10 @@ func declare(r *recipe.Recipe, at Revisions) []declared {
 			all = append(all, declared{definition: inPhase(phase, d), severity: c.Severity})
 		}
 	}
+	for _, rule := range r.Rules {
+		all = append(all, declared{definition: ownRule(rule), severity: rule.Severity})
+	}
+	slices.SortStableFunc(all, func(a, b declared) int { return comparePhases(a.phase, b.phase) })
 	return all
 }
 

@@ -150,6 +150,9 @@ func faultReason(fault string) reason {
 	case snapshot.FaultReported:
 		return reason{"it is labelled faulty for the cloud", "See the node's labels, and the cloud's console."}
 	}
+	if strings.ToLower(fault) == fault && !strings.HasPrefix(fault, "masked-") { // a condition's type has capitals
+		return reason{"has the fault " + fault, "See the node's labels and taints, and that fault in platforms.yaml."}
+	}
 	return reason{"has the fault condition " + fault, "'kubectl describe node' has the condition's message."}
 }
 

@@ -57,6 +57,11 @@ func tainted(key string) nodeEdit {
 	return func(n *snapshot.NodeSighting) { n.Taints = []snapshot.Taint{{Key: key, Effect: "NoSchedule"}} }
 }
 
+// unlabelled is a node that neither NFD nor the operator has been at.
+func unlabelled(n *snapshot.NodeSighting) {
+	maps.DeleteFunc(n.Labels, func(key, _ string) bool { return strings.Contains(key, "nvidia") || strings.HasPrefix(key, "feature.") })
+}
+
 func cordoned(n *snapshot.NodeSighting) { n.Facts.Cordoned = true }
 func down(n *snapshot.NodeSighting)     { n.Facts.NotReady = true }
 
@@ -74,7 +79,7 @@ func (c *recorded) withNodes(count int, edits ...nodeEdit) {
 	for i := range nodes {
 		n := &nodes[i]
 		n.Name, n.Labels, n.Facts, n.ProviderID = fmt.Sprintf("hushcorp-gpu-%d", i), maps.Clone(like.Labels), like.NodeFacts, "ocid1.instance"
-		all(gpus(8, 8), labelled(snapshot.LabelInstanceType+"=BM.GPU.A100-v2.8"))(n)
+		all(gpus(8, 8), labelled(snapshot.LabelInstanceType+"=BM.GPU.A100-v2.8 oke.oraclecloud.com/pool.name=a"))(n)
 		if i < len(edits) {
 			edits[i](n)
 		}
@@ -100,22 +105,25 @@ type nodeCase struct {
 func nodeCases() map[string]nodeCase {
 	type amounts = snapshot.Resources
 	return map[string]nodeCase{
-		"one unhealthy GPU":          {gpus(7, 8), NodeSick, "7 of 8 GPUs allocatable"},
-		"capacity that fell too":     {gpus(7, 7), NodeSick, "7 of 8 GPUs allocatable"},
-		"none":                       {gpus(0, 0), NodeSick, "0 of 8"},
-		"none, and no count":         {all(gpus(0, 0), labelled("nvidia.com/gpu.count=")), NodeSick, "no GPU is allocatable"},
-		"fewer than its peers":       {all(gpus(7, 7), labelled(sevenOfSeven)), NodeSick, "has 7 GPUs, and peers of its instance type have 8"},
-		"fewer than its cloud says":  {all(gpus(4, 4), labelled("nvidia.com/gpu.count=4 node.kubernetes.io/instance-type=p4d.24xlarge karpenter.k8s.aws/instance-gpu-count=8")), NodeSick, "4 of 8"},
-		"a smaller instance type":    {all(gpus(4, 4), labelled("nvidia.com/gpu.count=4 node.kubernetes.io/instance-type=VM.GPU.4")), NodeHealthy, ""},
-		"not ready":                  {down, NodeSick, "not ready"},
-		"cordoned":                   {cordoned, NodeOutOfService, "cordoned"},
-		"off for repair":             {all(cordoned, down, gpus(0, 8)), NodeOutOfService, "not ready"},
-		"cordoned for a dead GPU":    {all(cordoned, gpus(7, 8)), NodeSick, "7 of 8"},
-		"opted out":                  {all(labelled("nvidia.com/gpu.deploy.operands=false"), gpus(0, 0)), NodeOutOfService, "opted out"},
-		"for virtual machines":       {all(labelled("nvidia.com/gpu.workload.config=vm-passthrough nvidia.com/gpu.deploy.device-plugin="), gpus(0, 0)), NodeOutOfService, "virtual"},
-		"an ignored workload config": {labelled("nvidia.com/gpu.workload.config=vm-vgpu"), NodeHealthy, ""},
-		"being removed":              {all(tainted("karpenter.sh/disrupted"), down), NodeOutOfService, "being removed"},
-		"a team's taint":             {tainted("hushcorp.example/team"), NodeHealthy, ""},
+		"one unhealthy GPU":                         {gpus(7, 8), NodeSick, "7 of 8 GPUs allocatable"},
+		"capacity that fell too":                    {gpus(7, 7), NodeSick, "7 of 8 GPUs allocatable"},
+		"none":                                      {gpus(0, 0), NodeSick, "0 of 8"},
+		"none, and no count":                        {all(gpus(0, 0), labelled("nvidia.com/gpu.count=")), NodeSick, "no GPU is allocatable"},
+		"fewer than its peers":                      {all(gpus(7, 7), labelled(sevenOfSeven)), NodeSick, "has 7 GPUs, and peers of its instance type have 8"},
+		"fewer than its cloud says":                 {all(gpus(4, 4), labelled("nvidia.com/gpu.count=4 node.kubernetes.io/instance-type=p4d.24xlarge karpenter.k8s.aws/instance-gpu-count=8")), NodeSick, "4 of 8"},
+		"a smaller instance type":                   {all(gpus(4, 4), labelled("nvidia.com/gpu.count=4 node.kubernetes.io/instance-type=VM.GPU.4")), NodeHealthy, ""},
+		"seven on a board, with no peer":            {all(gpus(7, 7), labelled(sevenOfSeven+" node.kubernetes.io/instance-type=other")), NodeSick, "7 of 8"},
+		"no sign of a GPU, on a type that has them": {all(gpus(0, 0), unlabelled), NodeSick, "no GPU is allocatable"},
+		"not ready":                                 {down, NodeSick, "not ready"},
+		"cordoned":                                  {cordoned, NodeOutOfService, "cordoned"},
+		"off for repair":                            {all(cordoned, down, gpus(0, 8)), NodeOutOfService, "not ready"},
+		"cordoned for a dead GPU":                   {all(cordoned, gpus(7, 8)), NodeSick, "7 of 8"},
+		"opted out":                                 {all(labelled("nvidia.com/gpu.deploy.operands=false"), gpus(0, 0)), NodeOutOfService, "opted out"},
+		"for virtual machines":                      {all(labelled("nvidia.com/gpu.workload.config=vm-passthrough nvidia.com/gpu.deploy.device-plugin="), gpus(0, 0)), NodeOutOfService, "virtual"},
+		"an ignored workload config":                {labelled("nvidia.com/gpu.workload.config=vm-vgpu"), NodeHealthy, ""},
+		"joining, with no label yet":                {all(tainted("karpenter.sh/unregistered"), gpus(0, 0), unlabelled), NodeOutOfService, "joining"},
+		"being removed":                             {all(tainted("karpenter.sh/disrupted"), down), NodeOutOfService, "being removed"},
+		"a team's taint":                            {tainted("hushcorp.example/team"), NodeHealthy, ""},
 
 		"time-slicing":              {all(gpus(32, 32), labelled(fourShares)), NodeHealthy, ""},
 		"time-slicing, one dead":    {all(gpus(28, 32), labelled(fourShares)), NodeSick, "28 of 32"},
@@ -151,6 +159,18 @@ func nodeCases() map[string]nodeCase {
 		"an agent that cannot tell": {condition("GpuEcc", "Unknown", ""), NodeHealthy, ""},
 		"HyperPod's label":          {labelled("sagemaker.amazonaws.com/node-health-status=UnschedulablePendingReplacement"), NodeSick, "labelled faulty"},
 	}
+}
+
+func TestMixedMIGIsHeldToPeersWithTheSameConfiguration(t *testing.T) {
+	cut := func(config string, slices int64) nodeEdit {
+		return all(offering(snapshot.Resources{slice: slices}, nil),
+			labelled(fmt.Sprintf("%s %s.count=%d nvidia.com/mig.config=%s", mixedMIG, slice, slices, config)))
+	}
+	c := loadRecorded(t)
+	c.withNodes(4, cut("all", 14), cut("all", 16), cut("half", 8))
+	nodes := c.judge(Selection{ReadOnly: true}).Nodes
+	assert.Equal(t, []NodeState{NodeSick, NodeHealthy}, []NodeState{nodes[0].State, nodes[1].State})
+	assert.Equal(t, "hushcorp-gpu-0", nodes[0].Name)
 }
 
 func TestTheStateOfOneNode(t *testing.T) {

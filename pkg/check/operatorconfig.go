@@ -20,7 +20,7 @@ func configChecks() []definition {
 			"versions](bom.md).",
 		inapplicable: "no GPU operator, or no such value",
 		needs:        configNeeds,
-		revisions:    []revision{{judge: judgeOperatorConfig}},
+		revisions:    []revision{{judge: judgeOperatorConfig(policyNameV1)}, {judge: judgeOperatorConfig(policyName)}},
 	}}
 }
 
@@ -93,8 +93,8 @@ func (s settings) add(path string, value any) {
 }
 
 // need asks for every item of a list, so that one too many shows.
-func (s settings) need() snapshot.Need {
-	need := snapshot.Need{Type: readyPolicy().Type, Name: readyPolicy().Name, Local: []string{"spec"}}
+func (s settings) need(policy string) snapshot.Need {
+	need := snapshot.Need{Type: clusterPolicies, Name: policy, Local: []string{"spec"}}
 	for path := range s.scalars {
 		if path = policyPath(path); path != "" {
 			keys := strings.Split(path, ".")
@@ -116,23 +116,34 @@ func configNeeds(r *recipe.Recipe) snapshot.Needs {
 		return snapshot.Needs{}
 	}
 	wanted := settingsOf(c.Values)
-	need := wanted.need()
+	need := wanted.need(policyName(*c))
 	return snapshot.Needs{Objects: []snapshot.Need{need}, Words: append(slices.Collect(maps.Values(wanted.scalars)), need.Name)}
 }
 
-func judgeOperatorConfig(in input) Result {
+// judgeOperatorConfig takes what names the ClusterPolicy.
+func judgeOperatorConfig(policy func(recipe.Component) string) func(input) Result {
+	return func(in input) Result { return operatorConfig(in, policy) }
+}
+
+func operatorConfig(in input, policy func(recipe.Component) string) Result {
 	c := in.recipe.Component(gpuOperator)
 	if c == nil {
 		return notApplicable("the recipe does not install " + gpuOperator)
 	}
 	var f findings
 	wanted := settingsOf(c.Values)
-	need, compared := wanted.need(), 0
+	need, compared := wanted.need(policy(*c)), 0
 	if list := in.snapshot.List(need); f.known(need.Type, list.State) {
-		if i := slices.IndexFunc(list.Objects, func(o snapshot.Object) bool { return o.Name == need.Name }); i >= 0 {
+		i := slices.IndexFunc(list.Objects, func(o snapshot.Object) bool { return o.Name == need.Name })
+		switch {
+		case i >= 0:
 			compared = f.policy(wanted, list.Objects[i].Fields)
-		} else {
-			f.failf("%s: %s/%s is missing", gpuOperator, need.Type, need.Name)
+		case need.Name != "" || len(list.Objects) == 0:
+			f.failf("%s: %s/%s is missing", gpuOperator, need.Type, cmp.Or(need.Name, "*"))
+		default:
+			for _, o := range list.Objects {
+				compared = f.policy(wanted, o.Fields)
+			}
 		}
 	}
 	r := f.result("the ClusterPolicy has the GPU operator's values", "the ClusterPolicy has the recipe's "+plural(compared, "value"),

@@ -32,10 +32,12 @@ func metricChecks() []definition {
 	return []definition{
 		definition{
 			name: "accelerator-metrics", phase: checkname.Conformance, needsGPUNode: true, requirement: "accelerator_metrics",
-			passes:       "One DCGM exporter has samples of utilisation, memory, temperature and power.",
+			passes: "One DCGM exporter has samples of utilisation, memory, temperature and power. Its Service is " +
+				"`nvidia-dcgm-exporter:9400` unless the setting names another.",
 			inapplicable: "no GPU operator, or its exporter is off",
 			needs:        metricNeeds,
 			probe:        &Probe{Name: "exporter", Deadline: time.Minute, Rights: exporterRights},
+			settings:     objectSettings(probing.ExporterSetting),
 		}.judgedBy(probeJudge{
 			through: gpuOperator, inapplicable: (*probed).withoutExporter, judge: (*probed).exporter,
 			wants: "the DCGM exporter has samples of utilisation, memory, temperature and power",
@@ -44,10 +46,11 @@ func metricChecks() []definition {
 		definition{
 			name: "ai-service-metrics", phase: checkname.Conformance, needsGPUNode: true, requirement: "ai_service_metrics",
 			passes: "Prometheus has GPU utilisation and, if the recipe has prometheus-adapter, the custom metrics API " +
-				"offers a GPU metric.",
+				"offers a GPU metric. Its Service is `prometheus-operated:9090` unless the setting names another.",
 			inapplicable: "no kube-prometheus-stack",
 			needs:        metricNeeds,
 			probe:        &Probe{Name: "prometheus", Deadline: time.Minute, Rights: prometheusRights},
+			settings:     objectSettings(probing.PrometheusSetting),
 		}.judgedBy(probeJudge{
 			through: monitoring, judge: (*probed).prometheus,
 			wants: "Prometheus has GPU utilisation, and the custom metrics API offers GPU metrics",
@@ -69,8 +72,9 @@ func metricChecks() []definition {
 			name: "cluster-autoscaling", phase: checkname.Conformance, requirement: "cluster_autoscaling",
 			passes: "A GPU pod that is barred from every present GPU node is bound to a new one. Scaling down is not " +
 				"tried. It is `not-run` if the autoscaler says that no group can grow.",
-			inapplicable: "no Karpenter NodePool and no `cluster-autoscaler-status` ConfigMap",
+			inapplicable: "no Karpenter NodePool and no ConfigMap `kube-system/cluster-autoscaler-status`, or as the setting names it",
 			probe:        &Probe{Name: "node-scaling", Deadline: 15 * time.Minute, Rights: nodeScalingRights},
+			settings:     objectSettings(probing.AutoscalerSetting),
 		}.judgedBy(probeJudge{
 			inapplicable: (*probed).withoutAutoscaler, judge: (*probed).nodeScaling,
 			wants: "the autoscaler adds a node for a pending GPU pod",
@@ -79,12 +83,19 @@ func metricChecks() []definition {
 	}
 }
 
+func objectSettings(names ...string) (all []Setting) {
+	for _, name := range names {
+		all = append(all, Setting{Name: name, Form: "object", OfProbe: true})
+	}
+	return all
+}
+
 func exporterRights(r *recipe.Recipe) []Right {
-	return with(r, gpuOperator, allow("services/proxy", "get", probing.ExporterService))
+	return with(r, gpuOperator, allow("services/proxy", "get", probing.Exporter(r).Service()))
 }
 
 func prometheusRights(r *recipe.Recipe) []Right {
-	return with(r, monitoring, allow("services/proxy", "get", probing.PrometheusService))
+	return with(r, monitoring, allow("services/proxy", "get", probing.Prometheus(r).Service()))
 }
 
 func podScalingRights(r *recipe.Recipe) []Right {
@@ -93,7 +104,7 @@ func podScalingRights(r *recipe.Recipe) []Right {
 }
 
 func nodeScalingRights(r *recipe.Recipe) []Right {
-	return append(gpuPodRights(r), allow(probing.NodePools, "list"), allow("configmaps", "get", probing.AutoscalerStatus), allow("events", "list"))
+	return append(gpuPodRights(r), allow(probing.NodePools, "list"), allow("configmaps", "get", probing.AutoscalerStatus(r).Name), allow("events", "list"))
 }
 
 func series(counts map[string]int, names []string) int {

@@ -34,10 +34,11 @@ func serviceChecks() []definition {
 		definition{
 			name: "inference-gateway", phase: checkname.Conformance, requirement: "ai_inference",
 			passes: "The GatewayClass is accepted, the Gateway is programmed, and a request to its port 80 reaches the " +
-				"backend of a new HTTPRoute.",
+				"backend of a new HTTPRoute. They are `agentgateway` and `inference-gateway` unless the settings name others.",
 			inapplicable: "no agentgateway",
 			needs:        gatewayNeeds,
 			probe:        &Probe{Name: "gateway", Deadline: 3 * time.Minute, Rights: gatewayRights},
+			settings:     objectSettings(probing.GatewaySetting, probing.GatewayClassSetting),
 		}.judgedBy(probeJudge{
 			about: []string{gatewayComponent, gatewayComponent + "-crds"}, through: gatewayComponent, judge: (*probed).gateway,
 			wants: "the gateway is programmed, and passes a request on to a new route",
@@ -55,7 +56,7 @@ func controllerRights(r *recipe.Recipe) []Right {
 
 func gatewayRights(r *recipe.Recipe) []Right {
 	return with(r, gatewayComponent, append(podRights(), allow("services", "create"),
-		allow("httproutes.gateway.networking.k8s.io", "create get"), allow("services/proxy", "get", probing.GatewayService))...)
+		allow("httproutes.gateway.networking.k8s.io", "create get"), allow("services/proxy", "get", probing.Gateway(r).Service()))...)
 }
 
 func (p *probed) controllers() string {
@@ -79,19 +80,19 @@ func (p *probed) controllers() string {
 	return strings.Join(seen, "; ")
 }
 
-func gatewayRules() []recipe.ResourceRule {
+func gatewayRules(r *recipe.Recipe) []recipe.ResourceRule {
 	return []recipe.ResourceRule{{
-		Type: "gatewayclasses.gateway.networking.k8s.io", Name: gatewayComponent,
+		Type: "gatewayclasses.gateway.networking.k8s.io", Name: probing.GatewayClass(r).Name,
 		Fields: map[string]string{"status.conditions.Accepted.status": "True"},
 	}, {
-		Type: "gateways.gateway.networking.k8s.io", Name: probing.Gateway,
+		Type: "gateways.gateway.networking.k8s.io", Name: probing.Gateway(r).Name,
 		Fields: map[string]string{"status.conditions.Programmed.status": "True"},
 	}}
 }
 
 func gatewayNeeds(r *recipe.Recipe) (needs snapshot.Needs) {
 	if r.Component(gatewayComponent) != nil {
-		for _, rule := range gatewayRules() {
+		for _, rule := range gatewayRules(r) {
 			needs.Objects = append(needs.Objects, ruleNeed(rule))
 		}
 	}
@@ -99,8 +100,9 @@ func gatewayNeeds(r *recipe.Recipe) (needs snapshot.Needs) {
 }
 
 func (p *probed) gateway() string {
-	for _, rule := range gatewayRules() {
-		p.resource(p.snapshot, *p.recipe.Component(gatewayComponent), rule)
+	owner := recipe.Component{Name: gatewayComponent, Namespace: probing.Gateway(p.recipe).Namespace}
+	for _, rule := range gatewayRules(p.recipe) {
+		p.resource(p.snapshot, owner, rule)
 	}
 	switch route := p.seen.Route; {
 	case !p.recorded(route != nil):

@@ -39,7 +39,7 @@ func (c *recorded) probed() *snapshot.Probes {
 		c.set(name, value)
 	}
 	c.r.Components = append(c.r.Components, recipe.Component{Name: gatewayComponent, Health: &recipe.Health{CRDs: []string{"clusterpolicies.nvidia.com"}}})
-	for _, rule := range gatewayRules() {
+	for _, rule := range gatewayRules(c.r) {
 		c.s.Lists[rule.Type] = snapshot.List{State: snapshot.Listed, Kept: []string{"status"}, Objects: []snapshot.Object{{Name: rule.Name, Fields: rule.Fields}}}
 	}
 	c.s.APIs[resourceClaims] = []string{"v1"}
@@ -227,7 +227,7 @@ func TestConformanceProbes(t *testing.T) {
 		},
 		"inference-gateway": {
 			"not accepted":   {func(_ r, s p) { s.Route = &snapshot.Route{} }, Failed, "did not accept"},
-			"not programmed": {func(c r, _ p) { clear(c.s.Lists[gatewayRules()[1].Type].Objects[0].Fields) }, Failed, "Programmed"},
+			"not programmed": {func(c r, _ p) { clear(c.s.Lists[gatewayRules(c.r)[1].Type].Objects[0].Fields) }, Failed, "Programmed"},
 		},
 		"gang-scheduling": {
 			"absent":    {func(c r, _ p) { c.remove("kai-scheduler-default") }, Failed, "is missing"},

@@ -132,5 +132,5 @@ func ownVersions(c recipe.Component, w snapshot.Workload) []string {
 			versions = append(versions, strings.TrimPrefix(ref.Tag, "v"))
 		}
 	}
-	return slices.Compact(slices.DeleteFunc(versions, func(version string) bool { return !chartVersion.MatchString(version) }))
+	return slices.Compact(slices.DeleteFunc(versions, func(version string) bool { return !snapshot.IsChartVersion(version) }))
 }

@@ -3,10 +3,12 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraint"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraintname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -15,7 +17,7 @@ import (
 const CriteriaMatch = "criteria-match"
 
 func criteriaMatch() definition {
-	return definition{name: CriteriaMatch, phase: checkname.Readiness, needsGPUNode: true, revisions: []revision{{judge: judgeCriteria}}}
+	return definition{name: CriteriaMatch, phase: checkname.Readiness, needsGPUNode: true, revisions: revision{judge: judgeCriteria}.inBothEditions()}
 }
 
 func judgeCriteria(in input) Result {
@@ -35,8 +37,8 @@ func judgeCriteria(in input) Result {
 		if len(readings) == 0 {
 			f.failf("%s %s was not seen: the cluster has no GPU node", name, want)
 		}
-		for _, v := range byValue(readings) {
-			if v.value != want {
+		for _, v := range byValue(in.told(readings)) {
+			if v.value != want && (name != "service" || !slices.Contains(in.snapshot.Services(v.value), want)) {
 				f.failf("%s is %s, not %s,%s", name, cmp.Or(v.value, "unknown"), want, in.where(v.groups...))
 			}
 		}
@@ -59,6 +61,15 @@ func (in input) coverage() string {
 		return fmt.Sprintf(" (an imported snapshot: OS facts are from 1 of %d GPU nodes)", gpu)
 	}
 	return " on " + plural(gpu, "GPU node")
+}
+
+// told excuses the nodes that are out of service from having a value, as one that is
+// still joining has none yet. Some other node must have one.
+func (in input) told(readings []snapshot.Reading) []snapshot.Reading {
+	if in.edition < secondEdition || !slices.ContainsFunc(readings, func(r snapshot.Reading) bool { return r.Value != "" }) {
+		return readings
+	}
+	return slices.DeleteFunc(readings, func(r snapshot.Reading) bool { return r.Value == "" && r.Nodes != nil && r.Nodes.IsTakenOut() })
 }
 
 // valueOn is one value of a fact, with the indexes of the node groups that have it.
@@ -118,6 +129,9 @@ func judgeFact(in input, c recipe.Constraint) Result {
 	if in.edition >= secondEdition && (state == string(NodeSick) || state == string(NodeOutOfService)) && state != c.Name {
 		return judgeNodeBound(in, c, NodeState(state))
 	}
+	if label, ok := constraintname.ParseLabel(c.Name, c.Value); ok && in.edition >= secondEdition {
+		return judgeLabel(in, c, label)
+	}
 	f := in.findings()
 	readings, err := in.snapshot.Fact(c.Name)
 	if err != nil {
@@ -125,7 +139,7 @@ func judgeFact(in input, c recipe.Constraint) Result {
 	}
 	var seen []string
 	on := ""
-	for _, v := range byValue(readings) {
+	for _, v := range byValue(in.told(readings)) {
 		if len(v.groups) > 0 {
 			on = in.coverage()
 		}

@@ -71,6 +71,8 @@ type Report struct {
 	Checks  []Result `json:"checks"`
 	// Nodes are the GPU nodes, the worst first.
 	Nodes []Node `json:"nodes,omitempty"`
+	// Survey is set if no recipe was given.
+	Survey *Survey `json:"survey,omitempty"`
 }
 
 // Warned reports whether a check has a warning, or a constraint that is only a warning does not hold.

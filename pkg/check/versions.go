@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -89,17 +88,12 @@ func mustRun(c recipe.Component) bool {
 	})
 }
 
-var chartVersion = regexp.MustCompile(`^v?\d+\.\d`)
-
-// labelledVersion is the version in a workload's label for the component's own
-// chart, or "". A subchart's label names another chart.
+// labelledVersion is the version in a workload's label for the component's own chart, or "".
 func labelledVersion(c recipe.Component, w snapshot.Workload) string {
-	for _, key := range []string{"helm.sh/chart", "chart"} {
-		if version, ok := strings.CutPrefix(w.Labels[key], c.Chart+"-"); ok && c.Version != "" && chartVersion.MatchString(version) {
-			return version
-		}
+	if c.Version == "" {
+		return ""
 	}
-	return ""
+	return w.ChartVersion(c.Chart)
 }
 
 // isChartVersion allows for what Flux and Argo CD add to a chart's version as build metadata.
@@ -124,6 +118,7 @@ func (f *findings) version(c recipe.Component, workloads []snapshot.Workload) {
 	}
 	if len(f.failures) == before {
 		images.gone()
+		images.swapped()
 	}
 	if len(f.failures) == before && c.Name == gpuOperator {
 		f.driver(c)
@@ -137,37 +132,41 @@ func (f *findings) version(c recipe.Component, workloads []snapshot.Workload) {
 	}
 }
 
-// pinnedDriver is the version of the driver that the recipe installs, or "".
-func pinnedDriver(c recipe.Component) string {
+// pinnedDrivers are the versions of the driver that the recipe installs. Pools may each have their own.
+func pinnedDrivers(c recipe.Component) []string {
 	if switchedOff(c.Values, "driver.enabled") {
-		return ""
+		return nil
 	}
-	version := ""
-	if set := valueAt(c.Values, "driver.version"); set != nil {
-		version = fmt.Sprint(set)
-	}
+	var versions []string
 	for _, image := range c.Images {
 		if ref := imageref.Parse(image.Ref); ref.Name() == "driver" && image.Use != imagelock.Disabled {
-			version = cmp.Or(version, ref.Tag)
+			versions = append(versions, ref.Tag)
 		}
 	}
-	version, _, _ = strings.Cut(version, "-") // the operator adds the nodes' system
-	if strings.Trim(version, "0123456789.") != "" {
-		return "" // a digest
+	if set := valueAt(c.Values, "driver.version"); set != nil && set != "" {
+		versions = []string{fmt.Sprint(set)}
 	}
-	return version
+	for i, version := range versions {
+		versions[i], _, _ = strings.Cut(version, "-") // the operator adds the nodes' system
+	}
+	return slices.Compact(slices.DeleteFunc(versions, func(version string) bool {
+		return version == "" || strings.Trim(version, "0123456789.") != "" // a digest
+	}))
 }
 
 // driver holds the one that is loaded, which the nodes' labels tell, to the pin:
 // a node may have kept its own, or the last one, whatever its pod's image is.
 func (f *findings) driver(c recipe.Component) {
-	pinned := pinnedDriver(c)
+	pinned := pinnedDrivers(c)
 	readings, _ := f.in.snapshot.Fact("GPU.smi.driver") // without nodes there is nothing to hold
 	readings = slices.DeleteFunc(readings, func(r snapshot.Reading) bool { return r.Nodes.Cordoned || r.Nodes.NotReady })
 	for _, v := range byValue(readings) {
 		// A precompiled driver is pinned by its branch.
-		if pinned != "" && v.value != "" && v.value != pinned && !strings.HasPrefix(v.value, pinned+".") {
-			f.failf("%s: the driver is %s%s, and the recipe pins %s", c.Name, v.value, f.in.where(v.groups...), pinned)
+		isPinned := slices.ContainsFunc(pinned, func(pin string) bool { return strings.HasPrefix(v.value+".", pin+".") })
+		if len(pinned) > 0 && v.value == "" {
+			f.warnf("%s: no label tells the driver%s, so it was not held to the pin", c.Name, f.in.where(v.groups...))
+		} else if len(pinned) > 0 && !isPinned {
+			f.failf("%s: the driver is %s%s, and the recipe pins %s", c.Name, v.value, f.in.where(v.groups...), strings.Join(pinned, " or "))
 		}
 	}
 }

@@ -47,6 +47,14 @@ func TestComponentVersions(t *testing.T) {
 		}, check, Passed, ""},
 		{"an image set by hand", func(c *recorded) { c.retag("cainjector", "v1.20.2", "v1.19.0") }, check, Failed, "cainjector:v1.19.0, not v1.20.2"},
 		{"old pods", func(c *recorded) { c.retagPods("cainjector", "v1.20.2", "v1.19.0") }, check, Failed, "cainjector:v1.19.0"},
+		{"old pods of a paused rollout", func(c *recorded) {
+			c.retagPods("cainjector", "v1.20.2", "v1.19.0")
+			c.workload("cainjector").Outdated, c.workload("cainjector").Paused = 1, true
+		}, check, Failed, "cainjector:v1.19.0"},
+		{"a sibling's image", func(c *recorded) { c.retag("kai-scheduler-default", "/scheduler:", "/binder:") }, check, Failed, "in the place of its own"},
+		{"an operand with the operator's image", func(c *recorded) {
+			c.retag("nvidia-device-plugin-daemonset", "k8s-device-plugin:v0.19.2", "gpu-operator:v26.3.2")
+		}, check, Failed, "in the place of its own"},
 		{"a private build", func(c *recorded) { c.retag("cainjector", "v1.20.2", "v1.20.2-hushcorp") }, check, Failed, "cert-manager"},
 		{"a tag that the values set", func(c *recorded) {
 			c.r.Component("cert-manager").Values = map[string]any{"cainjector": map[string]any{"image": map[string]any{"tag": "patched"}}}

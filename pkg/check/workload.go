@@ -32,6 +32,8 @@ func (f *findings) ready(c recipe.Component, w snapshot.Workload) {
 		f.failf("%s cannot finish its rollout, with %s to replace%s", lead, plural(w.Outdated, "old pod"), podTrouble(w))
 	case w.Unobserved:
 		f.failf("%s was changed, and its controller has not acted yet", lead)
+	case rolling && w.Paused:
+		f.warnf("%s has a paused rollout, with %s to replace", lead, plural(w.Outdated, "old pod"))
 	case rolling:
 		f.warnf("%s is rolling out within its bounds, with %s and %s to replace%s", lead, counts, plural(w.Outdated, "old pod"), podTrouble(w))
 	case short > 0 && w.Kind != "DaemonSet": // gpu-nodes names the nodes that a DaemonSet waits for
@@ -127,14 +129,27 @@ func (f *findings) hasNowhereToRun(kind string) bool {
 	return f.in.edition >= secondEdition && kind == "DaemonSet" && f.in.health().known && f.in.health().count[NodeHealthy] == 0
 }
 
-// belongsOnEveryGPUNode leaves out what serves only some: MIG, MPS, a fabric, a disk.
+// belongsOnEveryGPUNode also knows the rules that the first release's recipes have
+// without everyGPUNode. These are names of rules: no workload is looked up by them.
 func belongsOnEveryGPUNode(rule recipe.WorkloadRule) bool {
-	return rule.Kind == "DaemonSet" && !rule.AllowZero && slices.Contains([]string{
+	return rule.EveryGPUNode || rule.Kind == "DaemonSet" && !rule.AllowZero && slices.Contains([]string{
 		"nvidia-operator-validator", "nvidia-driver-daemonset", "nvidia-container-toolkit-daemonset", "nvidia-device-plugin-daemonset",
 		"gpu-feature-discovery", "nvidia-dcgm", "nvidia-dcgm-exporter", "nvidia-node-status-exporter",
 		"dra-driver-nvidia-gpu-kubelet-plugin", "nfd-node-feature-discovery-worker", "kube-prometheus-stack-prometheus-node-exporter",
 		"platform-connectors", "metadata-collector", "gpu-health-monitor", "syslog-health-monitor",
 	}, rule.Name)
+}
+
+// nodeMayBring is true of the rules for the driver and the toolkit, by the values that switch them.
+func nodeMayBring(rule recipe.WorkloadRule) bool {
+	return slices.Contains([]string{"driver.enabled", "toolkit.enabled"}, rule.Unless) ||
+		slices.Contains([]string{"nvidia-driver-daemonset", "nvidia-container-toolkit-daemonset"}, rule.Name)
+}
+
+// broughtByEveryNode excuses DaemonSets that want no pod because each node has its own driver or toolkit.
+func (f *findings) broughtByEveryNode(rule recipe.WorkloadRule, found []snapshot.Workload) bool {
+	return f.in.edition >= secondEdition && f.in.snapshot.Outdated() == "" && rule.Kind == "DaemonSet" && nodeMayBring(rule) &&
+		!slices.ContainsFunc(found, func(w snapshot.Workload) bool { return w.Missing > 0 })
 }
 
 // onEveryGPUNode holds the DaemonSets of one rule, which may share the nodes between them, to all that are in service.
@@ -155,7 +170,7 @@ func (f *findings) onEveryGPUNode(c recipe.Component, rule recipe.WorkloadRule, 
 		}
 	}
 	// A node may bring its own driver and toolkit, which Missing allows for and a count cannot.
-	if rule.Name != "nvidia-driver-daemonset" && rule.Name != "nvidia-container-toolkit-daemonset" {
+	if !nodeMayBring(rule) {
 		covered = min(covered, desired)
 	}
 	if covered >= total {

@@ -55,7 +55,7 @@ func (a *app) startAttester(ctx context.Context, flags *validateFlags, args []st
 		return nil, err
 	}
 	if flags.recipe == "" || flags.options.NoCluster && flags.snapshot == "" {
-		return nil, errors.New("evidence is about a recipe on a cluster; pass -r, and -s if there is no cluster")
+		return nil, errors.New("evidence is about a recipe on a cluster; pass -r ('aicr recipe init' writes one), and -s if there is no cluster")
 	}
 	at := &attester{app: a, flags: flags, options: validate.AttestOptions{
 		Dir: dir, Repository: f.push, Registry: evidence.Registry(f.registry), PointerDir: f.pointerDir,

@@ -5,7 +5,6 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/probe"
-	"github.com/aicr-toolkit/aicr/pkg/internal/observe/workload"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
@@ -21,7 +20,8 @@ func (a *app) rbacCommand() *cobra.Command {
 		Use:   "rbac",
 		Short: "Print the least privileges that validate needs",
 		Long: `Print a ClusterRole with the least privileges that validate needs for a recipe.
-Without -r it serves every recipe of the catalog, and --workload too.
+Without -r it serves every recipe of the catalog, --workload, and a run with
+no recipe.
 
 RBAC cannot limit a right to namespaces that do not exist yet. So with
 --service-account, a role that can write comes with an admission policy that
@@ -70,7 +70,11 @@ func (f *rbacFlags) role() (*probe.Role, error) {
 	if err != nil {
 		return nil, err
 	}
-	role.Read(workload.Needs())
+	needs, err := catalogNeeds(catalog)
+	if err != nil {
+		return nil, err
+	}
+	role.Read(needs)
 	for _, leaf := range catalog.Leaves() {
 		if err := add(catalog.Recipe(leaf.Name)); err != nil {
 			return nil, err

@@ -17,7 +17,7 @@ import (
 
 func (a *app) addRecipeCommands(root, evidence *cobra.Command) {
 	resolve := a.recipeCommand()
-	resolve.AddCommand(a.recipeListCommand(), a.recipeLintCommand(), a.recipeDiffCommand())
+	resolve.AddCommand(a.recipeListCommand(), a.recipeLintCommand(), a.recipeDiffCommand(), a.recipeInitCommand())
 	criteria := group("criteria", "List the criteria that the catalog serves", "  aicr criteria list")
 	criteria.AddCommand(a.recipeListCommand())
 	root.AddCommand(resolve, criteria)
@@ -34,7 +34,7 @@ func (a *app) recipeCommand() *cobra.Command {
 	var o recipeOptions
 	cmd := &cobra.Command{
 		Use:   "recipe",
-		Short: "Resolve a recipe; list, lint and compare recipes",
+		Short: "Resolve a recipe; write, list, lint and compare recipes",
 		Long: `Resolve the catalog's overlays for a kind of cluster, and print the recipe: its
 components with their pins and effective values, its constraints and its checks.`,
 		Example: `  aicr recipe --service oke --accelerator a100 --os ubuntu --intent training
@@ -44,7 +44,7 @@ components with their pins and effective values, its constraints and its checks.
 			if len(args) == 0 {
 				return nil
 			}
-			near := nearest.Name(args[0], []string{"list", "lint", "diff"})
+			near := nearest.Name(args[0], []string{"list", "lint", "diff", "init"})
 			if near != "" {
 				return errors.New("unknown command " + args[0] + "; did you mean " + near + "?")
 			}
@@ -145,7 +145,7 @@ func (a *app) resolveRecipe(o *recipeOptions) (*recipe.Recipe, error) {
 	}
 	var detected recipe.Criteria
 	if o.snapshot != "" {
-		detected, err = a.detectCriteria(o.snapshot, &o.query)
+		detected, err = a.detectCriteria(c, o.snapshot, &o.query)
 		if err != nil {
 			return nil, err
 		}
@@ -159,13 +159,14 @@ func (a *app) resolveRecipe(o *recipeOptions) (*recipe.Recipe, error) {
 
 // detectCriteria fills from a snapshot the criteria that the query does not
 // state, and returns those.
-func (a *app) detectCriteria(file string, query *recipe.Criteria) (recipe.Criteria, error) {
+func (a *app) detectCriteria(c *recipe.Catalog, file string, query *recipe.Criteria) (recipe.Criteria, error) {
 	s, err := readSnapshot(file)
 	if err != nil {
 		return recipe.Criteria{}, err
 	}
+	s.Recognise(c.Platforms())
 	f := s.Fingerprint()
-	detected := recipe.Criteria{Service: f.Service, Accelerator: f.Accelerator, OS: f.OS}
+	detected := recipe.Criteria{Service: servedName(c, s.Services(f.Service)), Accelerator: f.Accelerator, OS: f.OS}
 	for i, seen := range criteriaOf(&detected)[:3] {
 		switch stated := criteriaOf(query)[i].value; {
 		case *stated != "":
@@ -180,6 +181,16 @@ func (a *app) detectCriteria(file string, query *recipe.Criteria) (recipe.Criter
 		}
 	}
 	return detected, nil
+}
+
+// servedName is the first of a service's names that has a leaf, such as generic for k3s.
+func servedName(c *recipe.Catalog, names []string) string {
+	for _, name := range names {
+		if len(names) > 1 && len(leavesWith(c, recipe.Criteria{Service: name})) > 0 {
+			return name
+		}
+	}
+	return names[0]
 }
 
 // resolveDropping leaves out the detected criteria that no overlay serves. A

@@ -13,6 +13,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/cluster"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/installed"
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/workload"
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
@@ -91,24 +92,36 @@ func (a *app) snapshot(cmd *cobra.Command, f *snapshotFlags) error {
 	return a.output(f.output, data)
 }
 
-// needs is what one recipe's checks read or, without -r, any leaf's and the workload preflight.
+// needs is what one recipe's checks read or, without -r, all that the catalog's may.
 func (f *snapshotFlags) needs() (snapshot.Needs, error) {
+	var r *recipe.Recipe
+	var err error
 	if f.recipe != "" {
-		r, err := f.catalog.recipe(f.recipe)
-		if err != nil {
-			return snapshot.Needs{}, err
-		}
-		return check.Needs(r), nil
+		r, err = f.catalog.recipe(f.recipe)
+	}
+	if err != nil {
+		return snapshot.Needs{}, err
 	}
 	catalog, err := f.catalog.open()
 	if err != nil {
 		return snapshot.Needs{}, err
 	}
-	return catalogNeeds(catalog)
+	if r == nil {
+		return catalogNeeds(catalog)
+	}
+	needs := check.Needs(r)
+	needs.Platforms = catalog.Platforms()
+	return needs, nil
 }
 
+// catalogNeeds serves every leaf, a run with no recipe, and the workload preflight.
 func catalogNeeds(catalog *recipe.Catalog) (snapshot.Needs, error) {
+	finder, err := installed.NewFinder(catalog)
+	if err != nil {
+		return snapshot.Needs{}, err
+	}
 	needs := workload.Needs()
+	needs.Add(finder.Needs())
 	for _, leaf := range catalog.Leaves() {
 		r, err := catalog.Recipe(leaf.Name)
 		if err != nil {

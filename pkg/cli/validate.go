@@ -42,10 +42,14 @@ func (a *app) validateCommand() *cobra.Command {
 		Short: "Check a cluster against a recipe, and make evidence of it",
 		Long: `Check a cluster against a recipe, and make evidence of it.
 
+With no recipe it only reads: it finds the components that it knows, and judges
+their health and the GPU nodes'.
+
 It exits 0 if all that was asked for passed, 1 if something failed (or, with
 --strict, warned), 2 on bad usage or input, and 4 if a check could not tell or
 the evidence was not signed or pushed.`,
-		Example: `  aicr validate -r a100-oke-ubuntu-training-kubeflow --read-only
+		Example: `  aicr validate
+  aicr validate -r a100-oke-ubuntu-training-kubeflow --read-only
   aicr validate -r my-overlay.yaml -s snapshot.yaml --no-cluster --format json
   aicr validate -r a100-oke-training --emit-attestation ./out \
     --push ghcr.io/example/aicr-evidence --key cosign.key
@@ -140,7 +144,7 @@ func (f *validateFlags) load() (validate.Options, error) {
 	if err == nil {
 		err = f.attest.refuseSecrets(o.Recipe)
 	}
-	if err == nil && f.catalog != (catalogFlags{}) {
+	if err == nil {
 		o.Catalog, err = f.catalog.open()
 	}
 	if err == nil && f.snapshot != "" {

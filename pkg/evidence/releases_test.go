@@ -82,7 +82,7 @@ func laterReleases() map[string]newer {
 			c.Status, c.Revision = "flaky", 99
 		}, unknown: `the status "flaky"`},
 		"a field of the snapshot": {edit: func(f oci.Files, _ *Predicate) { replaceIn(f, snapshotFile, "\nlists:", "\njobs: []\nlists:") }, unknown: "of snapshot.yaml"},
-		"a field of the recipe":   {edit: func(f oci.Files, _ *Predicate) { replaceIn(f, recipeFile, "\ncriteria:", "\nrules: []\ncriteria:") }, unknown: "of recipe.yaml"},
+		"a field of the recipe":   {edit: func(f oci.Files, _ *Predicate) { replaceIn(f, recipeFile, "\ncriteria:", "\nwishes: []\ncriteria:") }, unknown: "of recipe.yaml"},
 		"a list of checks":        {edit: func(_ oci.Files, p *Predicate) { p.Revisions.Checks = 99 }, unknown: "checks@99"},
 		"a fingerprint":           {edit: func(_ oci.Files, p *Predicate) { p.Revisions.Fingerprint, p.Fingerprint.OS = 99, "other" }, unknown: "fingerprint@99"},
 	}

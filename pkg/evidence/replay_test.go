@@ -88,7 +88,7 @@ func TestReplayCatchesATrustedSignersEdits(t *testing.T) {
 		"narrowed":         {build(narrowed), func(_ oci.Files, p *Predicate) { p.Method.Narrowed, p.Method.GPUNodesLeftOut = false, 0 }, `"method"`},
 		"the fingerprint":  {build(), func(_ oci.Files, p *Predicate) { p.Fingerprint.GPUNodes = 512 }, `"fingerprint"`},
 		"the snapshot's own fingerprint": {build(), func(f oci.Files, _ *Predicate) {
-			replaceIn(f, snapshotFile, "accelerator: a100", "accelerator: h100")
+			replaceIn(f, snapshotFile, "\n  accelerator: a100", "\n  accelerator: h100")
 		}, "fingerprint in snapshot.yaml"},
 		"the capture time":  {build(), func(_ oci.Files, p *Predicate) { p.Snapshot.CapturedAt = captured.Add(time.Hour) }, `"snapshot"`},
 		"the recipe's name": {build(), func(_ oci.Files, p *Predicate) { p.Recipe.Name = "h100-eks" }, `"recipe"`},

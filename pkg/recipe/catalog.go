@@ -23,6 +23,7 @@ type Catalog struct {
 	layers     stack
 	files      *fileIndex
 	registry   registry
+	platforms  *Platforms // nil unless a layer of the user's has some
 	overlays   map[string]*overlay
 	mixins     map[string]*overlay
 	byCriteria map[key][]*overlay // see withCriteria
@@ -63,9 +64,8 @@ func open(layers ...layer) (*Catalog, error) {
 		layers: layers, files: &fileIndex{users: map[string]layer{}}, registry: registry{},
 		overlays: map[string]*overlay{}, mixins: map[string]*overlay{},
 	}
-	for _, l := range layers {
-		_, err := fs.Stat(l.fsys, registryFile)
-		if errors.Is(err, fs.ErrNotExist) {
+	for i, l := range layers {
+		if !l.has(registryFile) && (i == 0 || !l.has(platformsFile)) {
 			return nil, fmt.Errorf("%s is no catalog: it has no %s (one that says 'components: []' will do)", l.label, registryFile)
 		}
 		if err := c.files.add(l); err != nil {
@@ -120,7 +120,7 @@ func (c *Catalog) load() error {
 	var g errgroup.Group
 	g.Go(c.loadRegistry)
 	onEveryCore(len(files), func(i int) { files[i].overlay, files[i].fault = c.parseFile(files[i].name) })
-	faults := []error{g.Wait()}
+	faults := []error{g.Wait(), c.loadPlatforms()}
 
 	for _, o := range listed {
 		files = append(files, loadedFile{name: o.path, overlay: o})
@@ -143,6 +143,9 @@ type loadedFile struct {
 
 func (c *Catalog) loadRegistry() error {
 	for _, l := range c.layers {
+		if !l.has(registryFile) { // it has only platforms
+			continue
+		}
 		entries, err := readRegistry(l)
 		if err != nil {
 			return err
@@ -170,7 +173,7 @@ func onEveryCore(n int, parse func(i int)) {
 // parseFile gives nil for a file that is no overlay and no mixin.
 func (c *Catalog) parseFile(name string) (*overlay, error) {
 	top, _, _ := strings.Cut(name, "/")
-	if !isYAML(name) || slices.Contains([]string{"components", "checks", "probes", registryFile}, top) {
+	if !isYAML(name) || slices.Contains([]string{"components", "checks", "probes", registryFile, platformsFile}, top) {
 		return nil, nil
 	}
 	l := c.files.layerOf(name)

@@ -53,7 +53,7 @@ func TestReferenceQueriesOnNVIDIAsCatalog(t *testing.T) {
 func TestOurCatalogLacksOnlyTheKnownPerformancePhases(t *testing.T) {
 	for _, f := range embedded(t).Lint(false) {
 		name := path.Base(f.File)
-		known := strings.HasPrefix(name, "a100-") || strings.HasPrefix(name, "gb200-oke-")
+		known := strings.HasPrefix(name, "a100-") || strings.HasPrefix(name, "gb200-oke-") || strings.Contains(name, "-generic-")
 		assert.True(t, known && f.Rule == "no-performance", "%+v", f)
 	}
 }

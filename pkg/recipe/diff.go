@@ -49,6 +49,7 @@ func Diff(a, b *Recipe) []Change {
 	for _, name := range checkname.Phases() {
 		d.phase(name, cmp.Or(ma.Validation.Phase(name), &Phase{}), cmp.Or(mb.Validation.Phase(name), &Phase{}))
 	}
+	d.rules(ma.Rules, mb.Rules)
 	return d.changes
 }
 
@@ -281,7 +282,7 @@ func compact[T any](v T) string {
 }
 
 // asObject lets a struct of the material be compared key by key.
-func asObject[T Health | NodeSelection](v *T) map[string]any {
+func asObject[T Health | NodeSelection | Rule](v *T) map[string]any {
 	var object map[string]any
 	_ = json.Unmarshal([]byte(compact(v)), &object) // these hold only text, numbers and flags
 	return object

@@ -125,3 +125,9 @@ func (s stack) Open(name string) (f fs.File, err error) {
 func manifestText(data []byte) string {
 	return strings.ReplaceAll(string(bytes.TrimPrefix(data, []byte("\ufeff"))), "\r", "")
 }
+
+// has is true of a file that cannot be read too, so that reading it says why.
+func (l layer) has(name string) bool {
+	_, err := fs.Stat(l.fsys, name)
+	return !errors.Is(err, fs.ErrNotExist)
+}

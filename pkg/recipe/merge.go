@@ -12,10 +12,12 @@ type draft struct {
 	constraints []Constraint
 	refs        map[string]*componentRef
 	validation  Validation
+	rules       []Rule
 }
 
 func (c *Catalog) apply(d *draft, o *overlay) {
 	d.constraints = mergeConstraints(d.constraints, o.Constraints)
+	d.rules = mergeRules(d.rules, o.Rules)
 	for _, ref := range o.ComponentRefs {
 		d.refs[ref.Name] = c.mergeRefs(d.refs[ref.Name], ref)
 	}
@@ -56,6 +58,11 @@ func (d *draft) admits(mixin, user *overlay) error {
 		if indexOf(d.constraints, con.Name) >= 0 {
 			return mixin.spec.at("constraints", con.Name).errorf(
 				"the chain of %s already has constraint %s; a mixin may only add new ones", user.name, con.Name)
+		}
+	}
+	for _, rule := range mixin.Rules {
+		if slices.ContainsFunc(d.rules, func(had Rule) bool { return had.Name == rule.Name }) {
+			return mixin.spec.at("rules", rule.Name).errorf("the chain of %s already has rule %s; a mixin may only add new ones", user.name, rule.Name)
 		}
 	}
 	for _, r := range mixin.ComponentRefs {

@@ -34,6 +34,7 @@ type file[S any] struct {
 type mixinSpec struct {
 	Constraints   []Constraint    `yaml:"constraints"`
 	ComponentRefs []*componentRef `yaml:"componentRefs"`
+	Rules         []Rule          `yaml:"rules"`
 }
 
 type overlaySpec struct {
@@ -70,7 +71,7 @@ type componentRef struct {
 	at place // the layer that gave the version, else the one that added the component
 }
 
-// overlay is one layer of a recipe. A mixin is one that has only constraints and components.
+// overlay is one layer of a recipe. A mixin is one that has only constraints, components and rules.
 type overlay struct {
 	overlaySpec
 	name     string
@@ -155,7 +156,7 @@ func newOverlay(name string, doc document, spec overlaySpec) (*overlay, error) {
 		return nil, err
 	}
 	o.fault = errors.Join(checkConstraints(doc, spec.Constraints), checkValidation(doc, spec.Validation),
-		checkReadable(doc, spec.Constraints, spec.Validation))
+		checkReadable(doc, spec.Constraints, spec.Validation), checkRulesWhole(doc, spec.Rules))
 	if !spec.Profile.IsZero() && spec.Profile.Tag != "!!null" {
 		o.fault = doc.at("profile").errorf("%v", errProfile)
 	}

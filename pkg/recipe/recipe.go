@@ -19,6 +19,7 @@ type Recipe struct {
 	Components      []Component  `yaml:"componentRefs" json:"componentRefs"`
 	DeploymentOrder []string     `yaml:"deploymentOrder" json:"deploymentOrder"`
 	Validation      Validation   `yaml:"validation,omitempty" json:"validation,omitzero"`
+	Rules           []Rule       `yaml:"rules,omitempty" json:"rules,omitempty"`
 }
 
 // Component returns the component of that name, or nil.
@@ -199,6 +200,8 @@ type WorkloadRule struct {
 	Unless string `yaml:"unlessFalse,omitempty" json:"unlessFalse,omitempty"`
 	// AllowZero lets the workloads want no pod.
 	AllowZero bool `yaml:"allowZero,omitempty" json:"allowZero,omitempty"`
+	// EveryGPUNode holds the DaemonSets, together, to a pod on each GPU node in service.
+	EveryGPUNode bool `yaml:"everyGPUNode,omitempty" json:"everyGPUNode,omitempty"`
 }
 
 // ResourceRule requires a custom resource with certain fields.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 )
@@ -30,6 +31,8 @@ type registryEntry struct {
 	} `yaml:"kustomize"`
 	ImageTags      map[string]string `yaml:"imageTags"`
 	OnDemandImages []string          `yaml:"onDemandImages"`
+	OffersGPUs     bool              `yaml:"offersGPUs"`
+	ValuesIn       string            `yaml:"valuesIn"`
 
 	health   *Health
 	at       place
@@ -136,6 +139,9 @@ func parseEntry(file string, node *yaml.Node) (*registryEntry, error) {
 	if entry.Helm != nil && entry.Kustomize != nil {
 		return nil, entry.at.errorf("component %q has both helm and kustomize; keep one", entry.Name)
 	}
+	if entry.ValuesIn != "" && (!strings.Contains(entry.ValuesIn, ".") || len(validation.IsDNS1123Subdomain(entry.ValuesIn)) > 0) {
+		return nil, entry.at.errorf("valuesIn of %s is not a plural and a group, such as clusterpolicies.nvidia.com", entry.Name)
+	}
 	rules := yamldoc.Get(node, "health")
 	if rules == nil {
 		return entry, nil
@@ -159,6 +165,8 @@ func (h *Health) validate() error {
 			return fmt.Errorf("a %s rule has no name; give the workload's usual one", w.Kind)
 		case w.Kind != "Deployment" && w.Kind != "DaemonSet" && w.Kind != "StatefulSet":
 			return fmt.Errorf("%s has kind %q; use Deployment, DaemonSet or StatefulSet", w.Name, w.Kind)
+		case w.EveryGPUNode && (w.Kind != "DaemonSet" || w.AllowZero):
+			return fmt.Errorf("%s has everyGPUNode, which is for a DaemonSet without allowZero; leave one out", w.Name)
 		case len(w.Labels) == 0 && w.Image == "":
 			return fmt.Errorf("%s would select every %s; give it labels or an image", w.Name, w.Kind)
 		}

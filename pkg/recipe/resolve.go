@@ -137,6 +137,9 @@ func (c *Catalog) assemble(meta Metadata, criteria Criteria, applied []*overlay)
 	if err := checkSettingPhases(d.validation, d.constraintAt); err != nil {
 		return nil, nil, err
 	}
+	if len(d.rules) > maxRules {
+		return nil, nil, applied[len(applied)-1].spec.at().errorf("more than the limit of %d rules in one recipe", maxRules)
+	}
 	parts, err := c.components(d)
 	if err != nil {
 		return nil, nil, err
@@ -146,6 +149,7 @@ func (c *Catalog) assemble(meta Metadata, criteria Criteria, applied []*overlay)
 		Constraints: slices.SortedFunc(slices.Values(d.constraints), compareConstraints),
 		Components:  make([]Component, len(parts)),
 		Validation:  d.validation,
+		Rules:       slices.Clone(d.rules),
 	}
 	for i, part := range parts {
 		r.Components[i] = part.Component

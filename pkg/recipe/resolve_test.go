@@ -48,7 +48,7 @@ func TestUnservedCriteria(t *testing.T) {
 	}{
 		{recipe.Criteria{Service: "oke", Accelerator: "a100", Intent: "training", Platform: "kubeflow"}, recipe.Criteria{Platform: "kubeflow"}, "add one of:\n  --os ubuntu"},
 		{recipe.Criteria{Service: "gke", Accelerator: "b200", Intent: "training"}, recipe.Criteria{Service: "gke", Intent: "training"}, "--os cos --platform kubeflow"},
-		{recipe.Criteria{Service: "eks", Accelerator: "h10"}, recipe.Criteria{Accelerator: "h10"}, `did you mean "h100"?`},
+		{recipe.Criteria{Service: "eks", Accelerator: "h1000"}, recipe.Criteria{Accelerator: "h1000"}, `did you mean "h100"?`},
 		{recipe.Criteria{Service: "oke", OS: "cos"}, recipe.Criteria{OS: "cos"}, "aicr recipe list"},
 		{recipe.Criteria{Service: "oke", Nodes: 8}, recipe.Criteria{Nodes: 8}, "leave out --nodes"},
 	} {

@@ -47,7 +47,7 @@ func parseResult(doc document) (*Recipe, error) {
 		return nil, err
 	}
 	err = errors.Join(checkNames(doc, r.Validation), checkReadable(doc, r.Constraints, r.Validation),
-		checkSettingPhases(r.Validation, doc.constraintAt))
+		checkSettingPhases(r.Validation, doc.constraintAt), checkRuleCode(doc, r.Rules))
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func decodeResult(doc document) (*Recipe, error) {
 		return nil, doc.at("metadata", "name").errorf("%v", err)
 	}
 	err := cmp.Or(doc.checkIsRecipe(), checkCriteria(doc, r.Criteria), checkConstraints(doc, r.Constraints),
-		checkPhases(doc, r.Validation), r.orderComponents(doc))
+		checkPhases(doc, r.Validation), checkRules(doc, r.Rules), r.orderComponents(doc))
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -38,9 +37,8 @@ func publishedLabels() []string {
 
 func (n NodeSighting) derive() NodeFacts {
 	f := n.Facts
-	f.Service = cmp.Or(serviceOfProvider(n.ProviderID), serviceOfLabels(n.Labels))
+	f.Provider = providerOf(n.ProviderID)
 	f.GPU = n.GPUCapacity || hasGPULabel(n.Labels)
-	f.OSID, f.OSVersion = osRelease(f.OSImage)
 	f.Simulated = f.Simulated || strings.HasPrefix(n.ProviderID, "kwok://") || n.Labels["type"] == "kwok" ||
 		strings.Contains(f.Kubelet, "kwok") || f.Kubelet == "fake" || n.Labels["run.ai/simulated-gpu-node-pool"] != ""
 	return f
@@ -68,65 +66,6 @@ func cloudNamesNVIDIA(labels map[string]string) bool {
 		product := "-" + strings.ToLower(labels[key])
 		return product != "-" && !slices.ContainsFunc(others, func(other string) bool { return strings.Contains(product, "-"+other) })
 	})
-}
-
-// serviceOfProvider takes a provider id, its scheme, or a service's own name.
-func serviceOfProvider(id string) string {
-	if strings.HasPrefix(id, "ocid1.") {
-		return "oke"
-	}
-	switch scheme, _, _ := strings.Cut(strings.ToLower(id), ":"); scheme {
-	case "aws", "eks":
-		return "eks"
-	case "gce", "gke":
-		return "gke"
-	case "azure", "aks":
-		return "aks"
-	case "oci", "oke":
-		return "oke"
-	case "linode", "lke":
-		return "lke"
-	case "kind":
-		return "kind"
-	}
-	return ""
-}
-
-func serviceOfLabels(labels map[string]string) string {
-	for _, sign := range []struct{ label, service string }{
-		{"eks.amazonaws.com/nodegroup", "eks"}, {"cloud.google.com/gke-nodepool", "gke"},
-		{"kubernetes.azure.com/cluster", "aks"}, {"oke.oraclecloud.com/pool.name", "oke"},
-	} {
-		if labels[sign.label] != "" {
-			return sign.service
-		}
-	}
-	return ""
-}
-
-var majorMinor = regexp.MustCompile(`(\d+)(\.\d+)?`)
-
-// osRelease reads the ID and VERSION_ID back out of a PRETTY_NAME.
-func osRelease(image string) (id, version string) {
-	number := majorMinor.FindStringSubmatch(image)
-	if number == nil {
-		number = []string{"", ""}
-	}
-	for _, os := range []struct{ prefix, id, version string }{
-		{"Ubuntu", "ubuntu", number[0]},
-		{"Container-Optimized OS", "cos", ""},
-		{"Amazon Linux", "amzn", number[1]},
-		{"Red Hat Enterprise Linux CoreOS", "", ""}, // its ID changes between OpenShift releases
-		{"Red Hat Enterprise Linux", "rhel", number[0]},
-		{"Oracle Linux", "ol", number[0]},
-		{"Talos", "talos", ""},
-		{"Debian", "debian", number[1]},
-	} {
-		if strings.HasPrefix(image, os.prefix) {
-			return os.id, os.version
-		}
-	}
-	return "", ""
 }
 
 // Product is the name of the group's GPU, or "".

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraintname"
 )
 
 // Reading is a fact's value on a group of nodes or, if Nodes is nil, on the
@@ -78,7 +80,7 @@ func (s *Snapshot) nodeSource(path string) source {
 	case "GPU.smi.gpu-count", "GPU.hardware.gpu-count":
 		return label(LabelGPUCount)
 	case "GPU.hardware.model":
-		return one(func(g *NodeGroup) string { return s.Accelerator(g.Product()) })
+		return one(func(g *NodeGroup) string { return s.acceleratorOf(g) })
 	}
 	return nil
 }
@@ -93,7 +95,10 @@ func IsFact(path string) bool {
 }
 
 // IsNodeFact reports whether a fact is read on each GPU node.
-func IsNodeFact(path string) bool { return new(Snapshot).nodeSource(path) != nil }
+func IsNodeFact(path string) bool {
+	_, isLabel := constraintname.ParseLabel(path, "")
+	return isLabel || new(Snapshot).nodeSource(path) != nil
+}
 
 // FactNeeds returns what must be collected for Fact to read path.
 func FactNeeds(path string) Needs {

@@ -105,6 +105,11 @@ func (s *Snapshot) validate() error {
 			return errors.New("a node group's count is wrong")
 		}
 	}
+	for _, record := range s.Rules {
+		if slices.ContainsFunc(record.Groups, func(g RuleGroup) bool { return g.Count < 1 || g.Count > maxCount }) {
+			return errors.New("a rule's count is wrong")
+		}
+	}
 	for _, w := range s.Workloads {
 		if min(w.Desired, w.Ready, w.Outdated, w.Missing, w.InitImages) < 0 || w.InitImages > len(w.Images) || max(w.Desired, w.Ready) > 1<<31-1 {
 			return errors.New("a workload's count is wrong")

@@ -52,7 +52,7 @@ func (s *Snapshot) Criterion(name string) []Reading {
 		case "service":
 			return []string{cmp.Or(g.Service, s.serviceOfVersion())}
 		case "accelerator":
-			return []string{s.Accelerator(g.Product())}
+			return []string{s.acceleratorOf(g)}
 		case "os":
 			return []string{s.system(g.OSID), s.system(g.Labels[labelOSID])}
 		}

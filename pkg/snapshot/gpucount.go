@@ -84,10 +84,39 @@ func (n member) replaced(name string) bool {
 	return n.label(name+".count") == "" && n.label(labelMIGState) == "success"
 }
 
+// onBoard is true of GPUs that come four or eight to a board.
+func (n member) onBoard() bool {
+	return strings.Contains(n.group.Product(), "-SXM") || strings.Contains(n.group.Product(), "-HBM")
+}
+
+// lacksEighth needs no peer, since no board is made with seven GPUs.
+func (n member) lacksEighth() bool {
+	return n.number(LabelGPUCount) == 7 && n.onBoard() && !strings.Contains(n.group.Product(), "-MIG-") && !n.mixedMIG()
+}
+
+// takesAnyGPUs is true of Google's machine types whose pool chooses how many GPUs are attached.
+func takesAnyGPUs(instanceType string) bool {
+	return strings.HasPrefix(instanceType, "n1-") || strings.HasPrefix(instanceType, "custom-")
+}
+
+// markUnlabelled finds the GPU nodes that show no GPU at all, by a cloud's instance type that others show GPUs on.
+func markUnlabelled(groups []NodeGroup) {
+	withGPUs := map[string]bool{}
+	for _, g := range groups {
+		kind := g.Labels[LabelInstanceType]
+		if g.GPU && g.onPublicCloud() && cloudNames()[LabelInstanceType].MatchString(kind) && !takesAnyGPUs(kind) {
+			withGPUs[kind] = true
+		}
+	}
+	for i := range groups {
+		groups[i].GPU = groups[i].GPU || withGPUs[groups[i].Labels[LabelInstanceType]]
+	}
+}
+
 // A peerKind is the nodes that should have as many GPUs as each other.
 type peerKind struct {
 	instanceType, product, slicing, pool string
-	byLabel                              bool
+	byLabel, bySlices                    bool
 }
 
 // amongPeers returns a node's kind, and the GPUs that it has: 0 if they cannot be compared.
@@ -101,19 +130,21 @@ func (n member) amongPeers() (peerKind, int) {
 	case !n.group.GPU:
 		return kind, 0
 	case slices.Contains([]string{"", "k3s", "rke2"}, kind.instanceType): // those two label every node so
-		// With no type to go by, only boards are comparable: they are made with four GPUs or with eight.
-		if !strings.Contains(kind.product, "-SXM") && !strings.Contains(kind.product, "-HBM") {
+		if !n.onBoard() { // with no type to go by, only boards are comparable
 			return kind, 0
 		}
 		kind.pool = strconv.FormatBool(n.number(LabelGPUCount) > 4)
-	case strings.HasPrefix(kind.instanceType, "n1-") || strings.HasPrefix(kind.instanceType, "custom-"):
-		kind.pool = n.label("cloud.google.com/gke-nodepool") // it chooses how many GPUs are attached
+	case takesAnyGPUs(kind.instanceType):
+		kind.pool = n.label("cloud.google.com/gke-nodepool")
 	}
 
 	const mostInANode = 16 // more are slices
 	has := n.number(LabelGPUCount)
 	kind.byLabel = has > 0
 	switch {
+	case n.mixedMIG() && n.label("nvidia.com/mig.config") != "" && n.label(labelMIGState) == "success":
+		kind.bySlices = true // one configuration cuts as many GPUs into as many slices
+		return kind, n.expectedGPUs() / n.shares()
 	case has > mostInANode && !strings.Contains(kind.product, "-MIG-"), has == 0 && n.mixedMIG():
 		return kind, 0
 	case has == 0:

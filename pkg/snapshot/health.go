@@ -1,8 +1,12 @@
 package snapshot
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
+	"slices"
+
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 // NodeSigns is what a number of nodes of one group show of their health, beyond the group's facts.
@@ -65,10 +69,17 @@ func (s *Snapshot) NodeHealth() []NodeHealth {
 	return all
 }
 
+// IsTakenOut reports whether all of a group's nodes are cordoned or paused.
+func (g *NodeGroup) IsTakenOut() bool {
+	return !slices.ContainsFunc(signReader{}.health(g), func(h NodeHealth) bool { return !h.Cordoned && len(h.Pauses) == 0 })
+}
+
 // A signReader knows what it takes more than one node to tell.
 type signReader struct {
 	most    map[peerKind]int
 	byClaim map[string]bool
+	faults  []recipe.Fault
+	server  string
 }
 
 // ClaimedGPUs is the list that tells on which nodes a DRA driver hands out GPUs.
@@ -77,7 +88,8 @@ func ClaimedGPUs() Need {
 }
 
 func (s *Snapshot) signReader() signReader {
-	r := signReader{most: map[peerKind]int{}, byClaim: map[string]bool{}}
+	r := signReader{most: map[peerKind]int{}, byClaim: map[string]bool{}, server: s.Server.Version}
+	r.faults = slices.Concat(recipe.EmbeddedPlatforms().Faults, cmp.Or(s.Platform, &Platform{}).Faults)
 	for _, slice := range s.Lists[ClaimedGPUs().Key()].Objects {
 		if slice.Fields["spec.driver"] == "gpu.nvidia.com" {
 			r.byClaim[slice.Fields["spec.nodeName"]] = true
@@ -153,13 +165,15 @@ func (r signReader) signs(n member) NodeSigns {
 	if !n.group.GPU {
 		return NodeSigns{}
 	}
-	signs := NodeSigns{Faults: n.faults(), Pauses: n.pauses()}
+	signs := NodeSigns{Faults: n.faults(r.faults, r.server), Pauses: n.pauses()}
 	signs.ByClaim = n.group.GPUs == 0 && len(n.Capacity) == 0 && r.byClaim[n.Name]
 	if expected := n.expectedGPUs(); expected > n.group.GPUs && !signs.ByClaim {
 		signs.Expected = expected
 	}
 	if kind, has := n.amongPeers(); has > 0 && has < r.most[kind] {
 		signs.Has, signs.PeersHave = has, r.most[kind]
+	} else if n.lacksEighth() && !signs.ByClaim {
+		signs.Expected = max(signs.Expected, n.group.GPUs+1, 8*n.shares())
 	}
 	return signs
 }

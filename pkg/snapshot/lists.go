@@ -3,6 +3,8 @@ package snapshot
 import (
 	"slices"
 	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 // State is what became of a list.
@@ -65,6 +67,10 @@ type Needs struct {
 	APIs []string
 	// Words are values that a check compares with, so they are published as they are.
 	Words []string
+	// Rules are those whose variables are read.
+	Rules []recipe.Rule
+	// Platforms are what a catalog adds to the built-in ones, or nil.
+	Platforms *recipe.Platforms
 }
 
 // Add puts more needs into n.
@@ -72,6 +78,8 @@ func (n *Needs) Add(more Needs) {
 	n.Objects = append(n.Objects, more.Objects...)
 	n.APIs = append(n.APIs, more.APIs...)
 	n.Words = append(n.Words, more.Words...)
+	n.Rules = append(n.Rules, more.Rules...)
+	n.Platforms = more.Platforms.Over(n.Platforms)
 }
 
 // Need asks for the objects of one type.

@@ -49,6 +49,7 @@ func newMasker(r *recipe.Recipe, s *Snapshot, words []string, off bool) *masker 
 	m.learn(words...)
 	m.learn(strings.Fields(publicWords)...)
 	m.learn(publishedLabels()...)
+	m.learnPlatforms(r.Criteria)
 	for _, c := range constraintsOf(r) {
 		m.learn(strings.TrimLeft(c.Value, "<>=! "))
 		m.learn(strings.FieldsFunc(c.Value, func(r rune) bool { return strings.ContainsRune("<>=!| ", r) })...)
@@ -190,8 +191,8 @@ func withoutDigits(word string) string {
 	}, word)
 }
 
-var productWord = regexp.MustCompile(`(?i)^(nvidia|tesla|rtx|pro|blackwell|server|edition|mig|shared|nvl|pcie|mega|` +
-	`(sxm|hbm)\d?e?|\d+(gb|g)?|(g?[abh]|[ltv])\d+[gs]?)$`)
+var productWord = regexp.MustCompile(`(?i)^(nvidia|tesla|geforce|quadro|titan|ti|super|ada|generation|rtx|pro|blackwell|server|edition|mig|shared|nvl|pcie|mega|` +
+	`(sxm|hbm)\d?e?|\d+(gb|g)?|(g?[abh]|[lptv]|vr)\d+[gs]?)$`)
 
 // product keeps the words that GPUs are named with.
 func (m *masker) product(s string) string {

@@ -29,7 +29,7 @@ func (s *Snapshot) Narrow(selector map[string]string) error {
 			s.Metadata.LeftOutDown += g.Count
 		}
 	}
-	s.forgetMissing(leftOut)
+	s.forget(leftOut)
 	return nil
 }
 
@@ -62,14 +62,21 @@ func divide(groups []NodeGroup, selector map[string]string) (kept, leftOut []Nod
 	return kept, leftOut
 }
 
-// forgetMissing takes nodes out of those that DaemonSets are missing on.
-func (s *Snapshot) forgetMissing(groups []NodeGroup) {
+// forget takes nodes out of the rules' records, and out of those that DaemonSets are missing on.
+func (s *Snapshot) forget(groups []NodeGroup) {
 	gone := map[string]bool{}
 	for _, g := range groups {
 		for _, n := range g.Members {
 			gone[n.Name] = true
 		}
 	}
+	s.Rules = slices.Clone(s.Rules)
+	for i, record := range s.Rules {
+		if record.OfNodes {
+			s.Rules[i] = record.Without(gone)
+		}
+	}
+
 	left := CountUntroubled(s.NodeHealth())
 	s.Workloads = slices.Clone(s.Workloads)
 	for i := range s.Workloads {

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 // NodeGroup is a number of nodes that are alike in all that is published of them.
@@ -22,13 +24,17 @@ type NodeGroup struct {
 
 // NodeFacts are what the nodes of a group have in common.
 type NodeFacts struct {
-	// Service comes from the form of the provider id, which is itself never kept.
-	Service   string `yaml:"service,omitempty"`
-	GPU       bool   `yaml:"gpu,omitempty"`
-	GPUs      int    `yaml:"allocatableGPUs,omitempty"` // on each node, MIG slices included
-	NotReady  bool   `yaml:"notReady,omitempty"`
-	Cordoned  bool   `yaml:"cordoned,omitempty"`
-	Simulated bool   `yaml:"simulated,omitempty"`
+	// Provider is the kind of the provider id, such as aws. The id itself is never kept.
+	Provider string `yaml:"provider,omitempty"`
+	// Service and Accelerator are in the words of criteria: see [Snapshot.Recognise].
+	Service     string `yaml:"service,omitempty"`
+	Accelerator string `yaml:"accelerator,omitempty"`
+
+	GPU       bool `yaml:"gpu,omitempty"`
+	GPUs      int  `yaml:"allocatableGPUs,omitempty"` // on each node, MIG slices included
+	NotReady  bool `yaml:"notReady,omitempty"`
+	Cordoned  bool `yaml:"cordoned,omitempty"`
+	Simulated bool `yaml:"simulated,omitempty"`
 	// OSID and OSVersion are the os-release ID and VERSION_ID, as far as OSImage tells them.
 	OSID      string `yaml:"osID,omitempty"`
 	OSVersion string `yaml:"osVersion,omitempty"`
@@ -142,6 +148,26 @@ type NodeSighting struct {
 // GroupNodes puts alike nodes together, in an order that depends neither on
 // their names nor on the order that they were listed in.
 func GroupNodes(nodes []NodeSighting) []NodeGroup {
+	return decision{Platforms: recipe.EmbeddedPlatforms()}.groups(groupAlike(nodes))
+}
+
+// SetNodes is GroupNodes and [Snapshot.Recognise] in one. It keeps only the conditions that may tell of a fault.
+func (s *Snapshot) SetNodes(nodes []NodeSighting, own *recipe.Platforms) {
+	faults := own.Over(recipe.EmbeddedPlatforms()).Faults
+	for i := range nodes {
+		var kept []Condition
+		for _, c := range nodes[i].Conditions {
+			if c.Notable() || own != nil && c.isAmong(faults) {
+				kept = append(kept, c)
+			}
+		}
+		nodes[i].Conditions = kept
+	}
+	s.Nodes, s.Platform = groupAlike(nodes), nil
+	s.Recognise(own)
+}
+
+func groupAlike(nodes []NodeSighting) []NodeGroup {
 	type identity struct {
 		facts  NodeFacts
 		labels string

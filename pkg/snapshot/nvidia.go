@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 // nvidiaFile is a snapshot of NVIDIA/aicr.
@@ -66,6 +67,7 @@ func parseNVIDIA(name string, root *yaml.Node) (*Snapshot, error) {
 		s.Lists[key] = List{State: NotCollected}
 	}
 	s.Lists[ListNodes] = List{State: Listed}
+	s.Recognise(nil)
 	return s, nil
 }
 
@@ -137,7 +139,7 @@ func (m measurements) sourceGroup() NodeGroup {
 	count := cmp.Or(m["GPU.smi.gpu-count"], m["GPU.hardware.gpu-count"])
 	g := NodeGroup{
 		NodeFacts: NodeFacts{
-			Service: cmp.Or(serviceOfProvider(m["K8s.node.provider"]), serviceOfProvider(m["K8s.node.provider-id"])),
+			Service: cmp.Or(importedService(m["K8s.node.provider"]), importedService(providerOf(m["K8s.node.provider-id"]))),
 			GPU: m["GPU.hardware.gpu-present"] == "true" || count != "" && count != "0" ||
 				cmp.Or(m["GPU.smi.gpu.model"], m["GPU.hardware.model"]) != "",
 			OSImage: cmp.Or(m["K8s.node.os-image"], m["OS.release.PRETTY_NAME"]),
@@ -149,11 +151,20 @@ func (m measurements) sourceGroup() NodeGroup {
 			LabelDriver: m["GPU.smi.driver"], labelCUDA: m["GPU.smi.cuda-version"], LabelGPUCount: count,
 		},
 	}
-	g.OSID, g.OSVersion = osRelease(g.OSImage)
 	g.Simulated = m["K8s.node.provider"] == "kwok" || strings.Contains(g.Kubelet, "kwok") || g.Kubelet == "fake" ||
 		slices.ContainsFunc(m.label("type"), func(l labelled) bool { return l.value == "kwok" })
 	if name := m["K8s.node.container-runtime-name"]; name != "" {
 		g.Runtime = name + "://" + m["K8s.node.container-runtime-version"]
 	}
 	return g
+}
+
+// importedService takes the word of NVIDIA/aicr, to which a cloud is its managed service.
+func importedService(provider string) string {
+	provider = strings.ToLower(provider)
+	service := cmp.Or(map[string]string{"aws": "eks", "gce": "gke", "azure": "aks", "oci": "oke", "ocid1": "oke", "linode": "lke"}[provider], provider)
+	if !slices.ContainsFunc(recipe.EmbeddedPlatforms().Services, func(known recipe.Service) bool { return known.Name == service }) {
+		return ""
+	}
+	return service
 }

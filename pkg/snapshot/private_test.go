@@ -78,7 +78,11 @@ func survey(v reflect.Value, name string, found map[string]bool) {
 func everything() (*snapshot.Snapshot, *recipe.Recipe, snapshot.Needs) {
 	s, r, needs := &snapshot.Snapshot{}, oneComponent(), thingNeeds()
 	fill(reflect.ValueOf(s).Elem())
-	r.Constraints = []recipe.Constraint{{Name: "OS.kmod.nvidia", Value: "true"}}
+	r.Constraints = []recipe.Constraint{{Name: "OS.kmod.nvidia", Value: "true"}, {Name: "K8s.node.label.pool", Value: "a"}}
+	r.Rules = []recipe.Rule{{Name: "example.com/" + secret}}
+	own := snapshot.NewRuleRecord(r.Rules[0])
+	s.Rules[0].Name, s.Rules[0].Reads, s.Rules[0].State = own.Name, own.Reads, snapshot.Listed
+	s.NodeLabels["pool"] = s.NodeLabels[secret]
 	r.Validation.Deployment = &recipe.Phase{Checks: []string{"mnnvl-topology", "ray-operator"}}
 	needs.APIs = []string{"things.example"}
 
@@ -99,14 +103,18 @@ func everything() (*snapshot.Snapshot, *recipe.Recipe, snapshot.Needs) {
 
 // chosen are the fields that may leave the machine. To add one is to publish it.
 var chosen = map[string]string{
-	"Snapshot":      "Namespaces APIs Measurements Lists",
+	"Snapshot":      "Namespaces APIs Measurements Lists NodeLabels",
 	"Metadata":      "CapturedAt Imported Unconfirmed Masked NodeSelector LeftOut LeftOutDown Revision",
+	"Platform":      "Aliases Systems",
+	"RuleRecord":    "Name Reads State",
+	"RuleGroup":     "Values Unread Count",
+	"LabelValue":    "Value Unset Count",
 	"Mirror":        "From To",
 	"NodeSigns":     "Count Expected Has PeersHave ByClaim Faults Pauses",
 	"Server":        "Version Platform",
 	"NodeGroup":     "Count Labels",
-	"NodeFacts":     "Service GPU GPUs NotReady Cordoned Simulated OSID OSVersion OSImage Kernel Kubelet Runtime",
-	"Workload":      "Kind Namespace Name Labels Desired Ready Outdated Unobserved Rolling MaxUnavailable Stalled Missing InitImages Images Flags ConfigMaps",
+	"NodeFacts":     "Service Accelerator GPU GPUs NotReady Cordoned Simulated OSID OSVersion OSImage Kernel Kubelet Runtime",
+	"Workload":      "Kind Namespace Name Labels Desired Ready Outdated Unobserved Rolling MaxUnavailable Stalled Paused Missing InitImages Images Flags ConfigMaps",
 	"PodGroup":      "Count Phase Problem Unready Restarting NodeTroubled",
 	"Container":     "Image Digest",
 	"List":          "State Kept",
@@ -138,7 +146,7 @@ var chosen = map[string]string{
 }
 
 // unmasked are the texts that only ever hold words of aicr, of the catalog or of Kubernetes.
-const unmasked = `Snapshot.APIs NodeFacts.Service Workload.Flags
+const unmasked = `Snapshot.APIs RuleRecord.Name RuleGroup.Values RuleGroup.Unread Workload.Flags
 Preflight.RayFloor Gang.Kind Note.Rule Note.Term PodSet.Barred Limit.Kind`
 
 func TestOnlyTheChosenFieldsArePublished(t *testing.T) {

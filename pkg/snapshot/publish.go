@@ -21,6 +21,7 @@ func (s *Snapshot) Publishable(r *recipe.Recipe, needs Needs, realNames bool) *S
 	out := &Snapshot{
 		Metadata:     s.Metadata.publish(m),
 		Server:       Server{Version: m.version(s.Server.Version), Platform: m.version(s.Server.Platform)},
+		Platform:     s.Platform.publish(m),
 		Namespaces:   map[string]string{},
 		APIs:         map[string][]string{},
 		Measurements: map[string]string{},
@@ -57,6 +58,10 @@ func (s *Snapshot) Publishable(r *recipe.Recipe, needs Needs, realNames bool) *S
 		out.Lists[key] = List{State: s.State(key)}
 	}
 	s.publishObjects(out, r, needs.Objects, m)
+	for _, rule := range r.Rules {
+		out.Rules = append(out.Rules, s.Rule(rule).publish())
+	}
+	out.NodeLabels = s.publishLabels(r, m)
 	out.Topology = s.publishTopology(r, m)
 	out.Preflight = s.Preflight.publish(m)
 	out.Probes = s.Probes.publish(m)
@@ -85,12 +90,14 @@ func mapEntries(in map[string]string, key, value func(string) string) map[string
 		return nil
 	}
 	out := map[string]string{}
-	for _, k := range slices.Sorted(maps.Keys(in)) {
+	for _, k := range sortedKeys(in) {
 		masked := key(k)
 		out[masked] = value(in[k])
 	}
 	return out
 }
+
+func sortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }
 
 func mapItems(in []string, mask func(string) string) []string {
 	var out []string
@@ -122,7 +129,8 @@ var cloudNames = sync.OnceValue(func() map[string]*regexp.Regexp {
 
 func (g *NodeGroup) publish(signs signReader, m *masker) NodeGroup {
 	out := NodeGroup{Count: g.Count, Labels: map[string]string{}, NodeFacts: NodeFacts{
-		Service: g.Service, GPU: g.GPU, GPUs: g.GPUs, NotReady: g.NotReady, Cordoned: g.Cordoned, Simulated: g.Simulated,
+		Service: m.name(g.Service), Accelerator: m.accelerator(g.Accelerator),
+		GPU: g.GPU, GPUs: g.GPUs, NotReady: g.NotReady, Cordoned: g.Cordoned, Simulated: g.Simulated,
 		OSID: m.version(g.OSID), OSVersion: m.version(g.OSVersion), OSImage: m.version(g.OSImage),
 		Kernel: m.version(g.Kernel), Kubelet: m.version(g.Kubelet), Runtime: m.version(g.Runtime),
 	}}
@@ -132,7 +140,7 @@ func (g *NodeGroup) publish(signs signReader, m *masker) NodeGroup {
 		case !ok:
 		case key == LabelInstanceType || key == labelRegion:
 			// A cloud sets these from its public lists, but an owner can write over them.
-			if g.Service == "" || g.Service == "kind" || !cloudNames()[key].MatchString(value) {
+			if !g.onPublicCloud() || !cloudNames()[key].MatchString(value) {
 				value = m.name(value)
 			}
 			out.Labels[key] = value
@@ -159,7 +167,7 @@ func (w *Workload) publish(r *recipe.Recipe, m *masker) Workload {
 	out := Workload{
 		Kind: w.Kind, Namespace: w.Namespace, Name: m.name(w.Name), Labels: w.publishLabels(r, m),
 		Desired: w.Desired, Ready: w.Ready, Outdated: w.Outdated, Unobserved: w.Unobserved,
-		Rolling: w.Rolling, MaxUnavailable: w.MaxUnavailable, Stalled: w.Stalled, Missing: w.Missing, InitImages: w.InitImages,
+		Rolling: w.Rolling, MaxUnavailable: w.MaxUnavailable, Stalled: w.Stalled, Paused: w.Paused, Missing: w.Missing, InitImages: w.InitImages,
 		Images:     mapItems(w.Images, m.image),
 		Flags:      mapEntries(w.Flags, func(flag string) string { return flag }, m.value),
 		ConfigMaps: mapItems(w.ConfigMaps, m.name),
@@ -206,7 +214,7 @@ func (s *Snapshot) publishObjects(out *Snapshot, r *recipe.Recipe, needs []Need,
 	for _, n := range needs {
 		byList[n.Key()] = append(byList[n.Key()], n)
 	}
-	for _, key := range slices.Sorted(maps.Keys(byList)) {
+	for _, key := range sortedKeys(byList) {
 		list := List{State: s.State(key)}
 		served := slices.DeleteFunc(byList[key], func(n Need) bool { return n.Unpublished || s.List(n).State != Listed })
 		for _, n := range served {
@@ -232,7 +240,7 @@ func (n Need) wants(o Object, r *recipe.Recipe) bool {
 
 func (o Object) publish(needs []Need, m *masker) Object {
 	out := Object{Name: m.name(o.Name), Namespace: o.Namespace, Fields: map[string]string{}}
-	for _, path := range slices.Sorted(maps.Keys(o.Fields)) {
+	for _, path := range sortedKeys(o.Fields) {
 		if slices.ContainsFunc(needs, func(n Need) bool { return n.names(path) }) {
 			out.Fields[path] = m.fact(o.Fields[path])
 		}

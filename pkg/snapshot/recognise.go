@@ -2,12 +2,15 @@ package snapshot
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
-// A recogniser turns what a snapshot records into the words that criteria use.
-// Signed evidence is replayed with the one that made it, so none ever changes:
-// to learn a name, add a revision.
+// A recogniser turns what a snapshot with no [Platform] records into the words
+// that criteria use. Signed evidence is replayed with it, so it never changes:
+// a new name goes into recipes/platforms.yaml.
 type recogniser struct {
 	// accelerators are matched as whole words, the first that fits.
 	accelerators []string
@@ -50,13 +53,26 @@ func (s *Snapshot) recogniser() *recogniser {
 
 // Accelerator turns a GPU's name into the word that criteria use, or "". It
 // matches whole words, so a GH200 is no H200 and an L40S no L40.
-func Accelerator(product string) string { return new(Snapshot).Accelerator(product) }
+func Accelerator(product string) string {
+	return knownAccelerator(recipe.EmbeddedPlatforms().Accelerators, product)
+}
 
-// Accelerator is the function of that name, at the snapshot's revision.
+// Accelerator is the function of that name, with the names that the snapshot recorded.
 func (s *Snapshot) Accelerator(product string) string {
+	for i := range s.Nodes {
+		g := &s.Nodes[i]
+		if g.Accelerator != "" && (slug(product) == slug(g.Product()) || hasWords(product, g.Accelerator)) {
+			return g.Accelerator
+		}
+	}
+
+	return s.recogniser().accelerator(product)
+}
+
+func (r *recogniser) accelerator(product string) string {
 	words := strings.FieldsFunc(strings.ToLower(product), func(r rune) bool { return r == ' ' || r == '-' || r == '_' })
 	padded := "-" + strings.Join(words, "-") + "-"
-	for _, name := range s.recogniser().accelerators {
+	for _, name := range r.accelerators {
 		if strings.Contains(padded, "-"+name+"-") {
 			return name
 		}
@@ -64,9 +80,21 @@ func (s *Snapshot) Accelerator(product string) string {
 	return ""
 }
 
+// acceleratorOf is what was decided of a group's GPU. No catalog can call one well-known GPU by the name of another.
+func (s *Snapshot) acceleratorOf(g *NodeGroup) string {
+	byLabel := s.recogniser().accelerator(g.Product())
+	if byLabel != "" && slices.Contains(s.recogniser().accelerators, g.Accelerator) {
+		return byLabel
+	}
+	return cmp.Or(g.Accelerator, byLabel)
+}
+
 // system turns an os-release ID into the word that criteria use.
 func (s *Snapshot) system(id string) string {
 	id = strings.ToLower(id)
+	if s.Platform != nil {
+		return cmp.Or(s.Platform.Systems[id], id)
+	}
 	return cmp.Or(s.recogniser().systems[id], id)
 }
 

@@ -1,13 +1,14 @@
 package snapshot
 
 import (
-	"regexp"
+	"reflect"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
-// The faults that labels tell. Any other is the type of a condition.
+// The built-in faults that labels tell. Any other is the type of a condition, or a catalog's own.
 const (
 	FaultDriverUpgrade = "driver-upgrade-failed"
 	FaultMIGChange     = "mig-change-failed"
@@ -26,66 +27,36 @@ const (
 	PauseLeaving       = "leaving"
 )
 
-// faultsWhenTrue are conditions, by the agent that sets them.
-var faultsWhenTrue = sync.OnceValue(func() []string {
-	return slices.Concat(
-		// The kubelet.
-		strings.Fields(`MemoryPressure DiskPressure PIDPressure NetworkUnavailable`),
-		// NVSentinel.
-		strings.Fields(`GpuMemWatch GpuThermalWatch GpuPcieWatch GpuPowerWatch GpuInforomWatch GpuSmWatch GpuNvlinkWatch GpuMcuWatch
-			GpuPmuWatch GpuDriverWatch GpuCpusetWatch GpuAllWatch GpuNvswitchFatalWatch GpuNvswitchNonfatalWatch GpuThermalMarginWatch
-			GpuDcgmFieldWatch GpuXidError GpuDcgmConnectivityFailure SysLogsXIDError SysLogsSXIDError SysLogsGPUFallenOff
-			SysLogsNICDriverError InfiniBandStateCheck EthernetStateCheck InfiniBandCharDeviceCheck NVSwitchFatalError NVSwitchDown`),
-		// node-problem-detector.
-		strings.Fields(`KernelDeadlock XfsShutdown CperHardwareErrorFatal ReadonlyFilesystem CorruptDockerOverlay2 DiskBadBlock NTPProblem
-			FrequentUnregisterNetDevice FrequentKubeletRestart FrequentDockerRestart FrequentContainerdRestart KubeletUnhealthy
-			ContainerRuntimeUnhealthy`),
-		// AKS.
-		strings.Fields(`FilesystemCorruptionProblem KubeletProblem ContainerRuntimeProblem GPUMissing NVLinkStatusInactive XIDErrors
-			IBLinkFlapping GPUClockThrottling UnhealthyNvidiaDevicePlugin`),
-		// GKE.
-		strings.Fields(`XidCriticalError GPUUnhealthy ReadOnlyRootFileSystem`),
-		// OKE.
-		strings.Fields(`GpuCount GpuEcc GpuRowRemap GpuBus GpuPcie GpuFabricMgr GpuXid GpuImex NvlinkSpeed DcgmiHealth RdmaLink
-			RdmaLinkFlapping RdmaWpaAuth RdmaVfRoutes RdmaVfCounters IpAddress NodeHasPcieErrors`),
-		// Nebius.
-		strings.Fields(`NebiusGPUError NebiusContainerRuntimeError NebiusBootDiskIOError`),
-	)
-})
-
-// faultsWhenFalse are the conditions of EKS's node monitoring agent.
-func faultsWhenFalse() []string {
-	return []string{"AcceleratedHardwareReady", "ContainerRuntimeReady", "KernelReady", "NetworkingReady", "StorageReady"}
-}
-
-// faultyName is for the conditions that a site or a later agent adds.
-var faultyName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(Gpu.*Watch|SysLogs.*|Unhealthy.*|.*(Problem|Errors?|Unhealthy|Failure|Failed|Fault))$`)
-})
-
 // Notable reports whether a condition is worth recording, since some agent may mean a fault by it.
 func (c Condition) Notable() bool {
 	saysGood := strings.HasSuffix(c.Type, "Ready") || strings.HasSuffix(c.Type, "Healthy")
 	return c.Type != "Ready" && (c.Status == "True" && !saysGood || c.Status == "False" && saysGood)
 }
 
-func (c Condition) isFault() bool {
-	// These are reported as faults are, and are planned work or settings.
-	harmless := []string{"CSPMaintenance", "OcaVersion", "CpuProfile", "RdmaRttcc"}
-	switch {
-	case c.Status == "False":
-		return slices.Contains(faultsWhenFalse(), c.Type) || strings.HasSuffix(c.Type, "Healthy")
-	case c.Status != "True" || slices.Contains(harmless, c.Type) || c.Reason == "PcieCorrectable":
+func (c Condition) isAmong(faults []recipe.Fault) bool {
+	return slices.ContainsFunc(faults, func(f recipe.Fault) bool {
+		return f.Status == c.Status && slices.ContainsFunc(f.Conditions, func(pattern string) bool { return fits(pattern, c.Type) })
+	})
+}
+
+func (c Condition) isFault(faults []recipe.Fault) bool {
+	if c.Reason == "PcieCorrectable" {
 		return false
 	}
-	return slices.Contains(faultsWhenTrue(), c.Type) || faultyName().MatchString(c.Type) ||
-		c.Reason == c.Type+"IsNotHealthy" || c.Reason == c.Type+"HasIssues" // as NVSentinel and OKE word any of theirs
+	// NVSentinel and OKE word each of theirs so, planned work and settings too.
+	worded := c.Status == "True" && (c.Reason == c.Type+"IsNotHealthy" || c.Reason == c.Type+"HasIssues")
+	return c.isAmong(faults) || worded && !slices.Contains([]string{"CSPMaintenance", "OcaVersion", "CpuProfile", "RdmaRttcc"}, c.Type)
+}
+
+func isBuiltinFault(fault recipe.Fault) bool {
+	return slices.ContainsFunc(recipe.EmbeddedPlatforms().Faults, func(builtin recipe.Fault) bool { return reflect.DeepEqual(builtin, fault) })
 }
 
 func isKnownSign(word string) bool {
-	return slices.Contains(faultsWhenTrue(), word) || slices.Contains(faultsWhenFalse(), word) || slices.Contains([]string{
-		FaultDriverUpgrade, FaultMIGChange, FaultQuarantined, FaultReported,
-		PauseOptedOut, PauseVirtual, PauseDriverUpgrade, PauseMIGChange, PauseMaintenance, PauseJoining, PauseLeaving,
+	return slices.ContainsFunc(recipe.EmbeddedPlatforms().Faults, func(f recipe.Fault) bool {
+		return f.Name == word || slices.Contains(f.Conditions, word)
+	}) || slices.Contains([]string{
+		FaultQuarantined, PauseOptedOut, PauseVirtual, PauseDriverUpgrade, PauseMIGChange, PauseMaintenance, PauseJoining, PauseLeaving,
 	}, word)
 }
 
@@ -122,11 +93,11 @@ func (n member) tainted(keys ...string) bool {
 	})
 }
 
-func (n member) faults() []string {
+func (n member) faults(known []recipe.Fault, server string) []string {
 	var faults []string
 	planned := false
 	for _, c := range n.Conditions {
-		if c.isFault() {
+		if c.isFault(known) {
 			faults = append(faults, c.Type)
 		}
 		planned = planned || c.Type == "CSPMaintenance" && c.Status == "True"
@@ -134,13 +105,15 @@ func (n member) faults() []string {
 	slices.Sort(faults)
 
 	quarantined := n.label("dgxc.nvidia.com/nvsentinel-state") != "" || n.group.Cordoned && n.labelled("k8saas.nvidia.com/cordon-by", "NVSentinel")
-	return append(faults, holding(
-		sign{FaultDriverUpgrade, n.labelled(labelUpgradeState, "upgrade-failed")},
-		sign{FaultMIGChange, n.labelled(labelMIGState, "failed") || strings.HasSuffix(n.group.Product(), "-MIG-INVALID")},
-		sign{FaultQuarantined, quarantined && !planned && len(faults) == 0}, // a condition says more
-		sign{FaultReported, n.labelled(labelHyperPod, "UnschedulablePendingReplacement", "UnschedulablePendingReboot") ||
-			n.labelled("cloud.google.com/health-check-status", "failure", "fatal") || n.label("cloud.google.com/fault-behavior") != ""},
-	)...)
+	if quarantined && !planned && len(faults) == 0 { // a condition says more
+		faults = append(faults, FaultQuarantined)
+	}
+	for _, fault := range known {
+		if n.showsAny(fault.Signs, server) && !slices.Contains(faults, fault.Name) {
+			faults = append(faults, fault.Name)
+		}
+	}
+	return faults
 }
 
 func (n member) pauses() []string {

@@ -17,7 +17,9 @@ type Snapshot struct {
 	Metadata Metadata `yaml:"metadata"`
 	Server   Server   `yaml:"server"`
 
-	Nodes []NodeGroup `yaml:"nodes,omitempty"`
+	// Platform is nil in the evidence of releases that knew platforms in code.
+	Platform *Platform   `yaml:"platform,omitempty"`
+	Nodes    []NodeGroup `yaml:"nodes,omitempty"`
 	// LiveNodes were listed beside an imported snapshot, which does not tell its nodes' health.
 	LiveNodes []NodeGroup `yaml:"liveNodes,omitempty"`
 	// Namespaces maps a name to its phase.
@@ -28,6 +30,11 @@ type Snapshot struct {
 	APIs map[string][]string `yaml:"apis,omitempty"`
 	// Measurements are the facts of an imported snapshot, by constraint path.
 	Measurements map[string]string `yaml:"measurements,omitempty"`
+
+	// Rules are what a recipe's own rules read.
+	Rules []RuleRecord `yaml:"rules,omitempty"`
+	// NodeLabels are in a published snapshot: those of the GPU nodes that a constraint names.
+	NodeLabels map[string][]LabelValue `yaml:"nodeLabels,omitempty"`
 
 	Topology  *Topology  `yaml:"topology,omitempty"`
 	Preflight *Preflight `yaml:"preflight,omitempty"`
@@ -109,7 +116,8 @@ type Server struct {
 // Lacks reports whether something that needs asks for was not collected.
 func (s *Snapshot) Lacks(needs Needs) bool {
 	return slices.ContainsFunc(builtinLists(), func(key string) bool { return s.State(key) == NotCollected }) ||
-		slices.ContainsFunc(needs.Objects, func(n Need) bool { return !n.Optional && s.List(n).State == NotCollected })
+		slices.ContainsFunc(needs.Objects, func(n Need) bool { return !n.Optional && s.List(n).State == NotCollected }) ||
+		slices.ContainsFunc(needs.Rules, func(r recipe.Rule) bool { return s.Rule(r).State == NotCollected })
 }
 
 // Complete takes from live what s did not collect of needs. It refuses a live
@@ -129,7 +137,7 @@ func (s *Snapshot) Complete(live *Snapshot, needs Needs) error {
 		return true
 	}
 	if take(ListNodes) {
-		s.Nodes = live.Nodes
+		s.Nodes, s.Platform = live.Nodes, live.Platform
 	}
 	if s.Metadata.Imported && live.State(ListNodes) == Listed {
 		s.LiveNodes, s.Metadata.Revision = live.Nodes, live.Metadata.Revision
@@ -150,6 +158,11 @@ func (s *Snapshot) Complete(live *Snapshot, needs Needs) error {
 	for _, n := range needs.Objects {
 		if s.List(n).State == NotCollected {
 			lists[n.Key()] = live.Lists[n.Key()]
+		}
+	}
+	for _, rule := range needs.Rules {
+		if s.Rule(rule).State == NotCollected {
+			s.Rules = append(slices.Clip(s.Rules), live.Rule(rule))
 		}
 	}
 	s.Lists = lists

@@ -48,7 +48,7 @@ func ofNodes(nodes ...snapshot.NodeSighting) *snapshot.Snapshot {
 
 func a100(i int) snapshot.NodeSighting {
 	return listedNode(fmt.Sprint("hushcorp-gpu-", i), "ocid1.instance.oc1.phx.abc", "Ubuntu 24.04.3 LTS",
-		map[string]string{snapshot.LabelProduct: "NVIDIA-A100-SXM4-80GB", "pool": fmt.Sprint("hushcorp-", i%2)})
+		map[string]string{snapshot.LabelProduct: "NVIDIA-A100-SXM4-80GB", "oke.oraclecloud.com/pool.name": "a", "pool": fmt.Sprint("hushcorp-", i%2)})
 }
 
 func TestTheFingerprintComesFromTheGPUNodesInAnyOrder(t *testing.T) {
@@ -65,7 +65,7 @@ func TestTheFingerprintComesFromTheGPUNodesInAnyOrder(t *testing.T) {
 	}
 	assert.Equal(t, snapshot.Fingerprint{Service: "oke", Accelerator: "a100", OS: "ubuntu", OSVersion: "24.04", Nodes: 5, GPUNodes: 3},
 		ofNodes(nodes...).Fingerprint())
-	assert.NotContains(t, want, "ocid1")
+	assert.NotContains(t, want, "ocid1.instance")
 }
 
 func TestDetection(t *testing.T) {
@@ -75,15 +75,15 @@ func TestDetection(t *testing.T) {
 		want snapshot.Fingerprint
 	}{
 		{listedNode("n", "aws:///us-east-1a/i-1", "Amazon Linux 2023.6.20241010", gpu),
-			snapshot.Fingerprint{Service: "eks", OS: "amazonlinux", OSVersion: "2023"}},
-		{listedNode("n", "gce://p/z/n", "Container-Optimized OS from Google", map[string]string{"cloud.google.com/gke-accelerator": "nvidia-b200"}),
+			snapshot.Fingerprint{Service: "generic", OS: "amazonlinux", OSVersion: "2023"}},
+		{listedNode("n", "gce://p/z/n", "Container-Optimized OS from Google", map[string]string{"cloud.google.com/gke-accelerator": "nvidia-b200", "cloud.google.com/gke-nodepool": "a"}),
 			snapshot.Fingerprint{Service: "gke", OS: "cos", Accelerator: "b200"}},
 		{listedNode("n", "azure:///subscriptions/s", "Red Hat Enterprise Linux 9.4 (Plow)", gpu),
-			snapshot.Fingerprint{Service: "aks", OS: "rhel", OSVersion: "9.4"}},
+			snapshot.Fingerprint{Service: "generic", OS: "rhel", OSVersion: "9.4"}},
 		{listedNode("n", "kind://docker/k/n", "Something Else 3", gpu), snapshot.Fingerprint{Service: "kind"}},
 		{listedNode("n", "", "", map[string]string{"nvidia.com/gpu.present": "true", "oke.oraclecloud.com/pool.name": "p"}),
 			snapshot.Fingerprint{Service: "oke"}},
-		{listedNode("n", "kwok://n", "", gpu), snapshot.Fingerprint{Simulated: true}},
+		{listedNode("n", "kwok://n", "", gpu), snapshot.Fingerprint{Service: "generic", Simulated: true}},
 	} {
 		tt.want.Nodes, tt.want.GPUNodes = 1, 1
 		assert.Equal(t, tt.want, ofNodes(tt.node).Fingerprint())

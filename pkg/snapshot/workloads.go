@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,8 +10,12 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
-// LabelVersion is the workload label that tells an application's version.
-const LabelVersion = "app.kubernetes.io/version"
+const (
+	// LabelVersion is the workload label that tells an application's version.
+	LabelVersion = "app.kubernetes.io/version"
+	// LabelOLMOwner marks a workload that the Operator Lifecycle Manager installed.
+	LabelOLMOwner = "olm.owner"
+)
 
 // Workload is a Deployment, a DaemonSet or a StatefulSet. Its counts all come
 // from its own status, so they add up whatever its pods did meanwhile.
@@ -30,6 +35,8 @@ type Workload struct {
 	MaxUnavailable int  `yaml:"maxUnavailable,omitempty"`
 	// Stalled is set once a Deployment's rollout has passed its progress deadline.
 	Stalled bool `yaml:"stalled,omitempty"`
+	// Paused is set while someone holds a Deployment's rollout.
+	Paused bool `yaml:"paused,omitempty"`
 	// Missing counts the untroubled GPU nodes that have no pod of a DaemonSet.
 	// MissingOn names them, unless it is on none. It is never published.
 	Missing   int      `yaml:"missing,omitempty"`
@@ -69,6 +76,27 @@ type Container struct {
 // String names the workload as reports do.
 func (w Workload) String() string { return w.Kind + " " + w.Namespace + "/" + w.Name }
 
+// MainImages are those of the containers that keep running.
+func (w *Workload) MainImages() []string {
+	return w.Images[:max(0, len(w.Images)-max(0, w.InitImages))]
+}
+
+var chartVersion = regexp.MustCompile(`^v?\d+\.\d`)
+
+// IsChartVersion reports whether a text starts as a version does.
+func IsChartVersion(text string) bool { return chartVersion.MatchString(text) }
+
+// ChartVersion is the version in the workload's label for a chart, or "". A subchart's label names another chart.
+func (w *Workload) ChartVersion(chart string) string {
+	for _, key := range []string{"helm.sh/chart", "chart"} {
+		version, ok := strings.CutPrefix(w.Labels[key], chart+"-")
+		if ok && IsChartVersion(version) {
+			return version
+		}
+	}
+	return ""
+}
+
 // Matching returns the workloads in a namespace that a rule selects.
 func (s *Snapshot) Matching(namespace string, rule recipe.WorkloadRule) []Workload {
 	return s.workloads(func(w *Workload) bool { return w.matches(namespace, rule) })
@@ -98,7 +126,12 @@ func (w *Workload) belongsTo(c *recipe.Component) bool {
 }
 
 func (w *Workload) matches(namespace string, rule recipe.WorkloadRule) bool {
-	if w.Kind != rule.Kind || w.Namespace != namespace {
+	return w.Namespace == namespace && w.Fits(rule)
+}
+
+// Fits reports whether a rule would select the workload, for a component in its namespace.
+func (w *Workload) Fits(rule recipe.WorkloadRule) bool {
+	if w.Kind != rule.Kind {
 		return false
 	}
 	for key, want := range rule.Labels {

@@ -112,6 +112,9 @@ func (r *Result) bundle(o AttestOptions) (*evidence.Bundle, error) {
 	if err := CheckPublishable(r.Recipe, o.RealNames); err != nil {
 		return nil, err
 	}
+	if err := checkRuleValues(r.Recipe, r.Snapshot); err != nil {
+		return nil, err
+	}
 	return evidence.Build(evidence.Run{
 		Recipe: withoutMarks(r.Recipe), Snapshot: r.Snapshot, Selection: r.selection,
 		Live: r.contacted, SourceDigest: r.snapshotDigest, Source: r.source, RealNames: o.RealNames, Time: o.Time,

@@ -21,6 +21,10 @@ const (
 func (v *validation) observe(ctx context.Context) error {
 	needs := check.Needs(v.recipe)
 	needs.Add(v.preflight.needs())
+	if v.finder != nil {
+		needs = v.finder.Needs()
+	}
+	needs.Platforms = v.platforms()
 	probing := len(check.Probes(v.recipe, v.given.Selection)) > 0
 	switch {
 	case v.snapshot == nil && v.given.NoCluster:
@@ -125,7 +129,7 @@ func (v *validation) pending(observeErr error) string {
 	}
 	readOnly := v.given.Selection
 	readOnly.ReadOnly = true
-	result := check.Run(v.recipe, v.snapshot, readOnly)
+	result := v.judgeOnly(readOnly)
 	for _, r := range result.Checks {
 		if r.Counts() && (r.Status == check.Failed || r.Status == check.Error) {
 			return fmt.Sprintf("%s; %s: %s", report.Totals(result.Checks), r.Name, r.Reason)

@@ -16,6 +16,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/inference"
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/probe"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -24,9 +25,10 @@ import (
 // Options say what [Run] judges, and how. Errors name a field by its flag of
 // "aicr validate", which is given here where the two differ.
 type Options struct {
-	// Recipe (-r) may be nil if there are Workloads. Then only they are judged.
+	// Recipe (-r) may be nil. Then only the Workloads are judged or, if there are
+	// none, the GPU nodes and whichever of the Catalog's components are installed.
 	Recipe *recipe.Recipe
-	// Catalog has the NCCL jobs, and Ray's lowest version for a recipe that does
+	// Catalog has the platforms, the NCCL jobs, and Ray's lowest version for a recipe that does
 	// not state it. If it is nil, the embedded one does.
 	Catalog *recipe.Catalog
 
@@ -69,8 +71,8 @@ type Options struct {
 // Validate refuses options that contradict each other. It reads no file. [Run] calls it too.
 func (o Options) Validate() error {
 	switch {
-	case o.Recipe == nil && len(o.Workloads) == 0:
-		return errors.New("name a recipe with -r; 'aicr recipe list' shows them")
+	case o.surveys() && len(o.Selection.Phases)+len(o.Selection.Skip) > 0:
+		return errors.New("--phase and --skip-check narrow a recipe's checks; name one with -r, or leave them out")
 	case o.NoCluster && o.Snapshot == nil && len(o.Workloads) == 0:
 		return errors.New("--no-cluster needs something to judge; pass -s SNAPSHOT or --workload FILE")
 	case o.SnapshotDigest != "" && (o.Snapshot == nil || !oci.IsDigest(o.SnapshotDigest)):
@@ -80,7 +82,19 @@ func (o Options) Validate() error {
 	case o.Wait > 0 && (o.Snapshot != nil || o.NoCluster):
 		return errors.New("--wait observes the cluster again, and a snapshot does not change; leave out --wait, or -s and --no-cluster")
 	}
-	return cmp.Or(o.Selection.Validate(), o.Probes.validate())
+	return cmp.Or(o.Selection.Validate(), o.checkSkippedRules(), o.Probes.validate())
+}
+
+func (o Options) surveys() bool { return o.Recipe == nil && len(o.Workloads) == 0 }
+
+func (o Options) checkSkippedRules() error {
+	rules := cmp.Or(o.Recipe, &recipe.Recipe{}).Rules
+	for _, name := range o.Selection.Skip {
+		if checkname.IsRule(name) && !slices.ContainsFunc(rules, func(r recipe.Rule) bool { return r.Name == name }) {
+			return fmt.Errorf("--skip-check: the recipe has no rule %q; 'aicr recipe -r RECIPE' shows its rules", name)
+		}
+	}
+	return nil
 }
 
 // ProbeOptions tune the checks that run pods or send requests. The zero value suits most clusters.

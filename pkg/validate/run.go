@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/cluster"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/installed"
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/probe"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
@@ -32,7 +33,7 @@ func (e unfinishedError) Unwrap() error        { return e.error }
 // Result is what [Run] saw and concluded.
 type Result struct {
 	Report check.Report
-	// Recipe is nil if only workloads were judged.
+	// Recipe is nil if none was given.
 	Recipe *recipe.Recipe
 	// Snapshot is what was judged, with real names and with what the probes saw.
 	// It has no lists if neither a cluster nor a snapshot was looked at.
@@ -50,8 +51,10 @@ type Result struct {
 // validation is one run, as far as it has come.
 type validation struct {
 	given Options
-	// recipe is empty, and not nil, if only workloads are judged.
+	// recipe is empty, and not nil, if none was given.
 	recipe *recipe.Recipe
+	// finder is set if what is installed is judged, in place of a recipe.
+	finder *installed.Finder
 	// snapshot is what is judged.
 	snapshot *snapshot.Snapshot
 	// client and live are nil unless the cluster was read. Live is the snapshot itself unless one was given.
@@ -98,8 +101,20 @@ func prepare(o Options) (*validation, error) {
 		own := *o.Snapshot
 		own.Workloads = slices.Clip(own.Workloads)
 		v.snapshot = &own
+		own.Recognise(v.platforms())
 	}
-	return v, errors.Join(v.readWorkloads(), v.planProbes())
+	return v, errors.Join(v.readWorkloads(), v.planProbes(), v.planSurvey())
+}
+
+func (v *validation) planSurvey() error {
+	if !v.given.surveys() {
+		return nil
+	}
+	catalog, err := v.catalog()
+	if err == nil {
+		v.finder, err = installed.NewFinder(catalog)
+	}
+	return err
 }
 
 // observeWhileReadying waits for Ready only if a probe is to follow, or to learn
@@ -119,11 +134,18 @@ func (v *validation) observeWhileReadying(ctx context.Context) error {
 	return nil
 }
 
-func (v *validation) judge() check.Report { return check.Run(v.recipe, v.snapshot, v.given.Selection) }
+func (v *validation) judge() check.Report { return v.judgeOnly(v.given.Selection) }
+
+func (v *validation) judgeOnly(sel check.Selection) check.Report {
+	if v.finder != nil {
+		return v.finder.Judge(v.snapshot)
+	}
+	return check.Run(v.recipe, v.snapshot, sel)
+}
 
 func (v *validation) result() *Result {
 	report := v.judge()
-	if v.given.Recipe == nil {
+	if v.given.Recipe == nil && v.finder == nil {
 		report.Recipe, report.Nodes = check.RecipeID{}, nil
 		report.Checks = slices.DeleteFunc(report.Checks, func(r check.Result) bool { return r.Phase != checkname.Workload })
 		report.Verdict = check.Revisions{List: 1}.Verdict(report.Checks) // there is no recipe whose health could be asked for
@@ -139,6 +161,13 @@ func (v *validation) catalog() (*recipe.Catalog, error) {
 		return v.given.Catalog, nil
 	}
 	return recipe.Embedded()
+}
+
+func (v *validation) platforms() *recipe.Platforms {
+	if v.given.Catalog == nil {
+		return nil
+	}
+	return v.given.Catalog.Platforms()
 }
 
 func (v *validation) notef(format string, args ...any) { v.note(fmt.Sprintf(format, args...)) }

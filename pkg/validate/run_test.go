@@ -53,7 +53,7 @@ func TestBadOptionsAreRefusedBeforeTheClusterIsContacted(t *testing.T) {
 	url, requests := refusing(t)
 	absent := filepath.Join(t.TempDir(), "absent")
 	for want, spoil := range map[string]func(*validate.Options){
-		"name a recipe":              func(o *validate.Options) { o.Recipe = nil },
+		"name one with -r":           func(o *validate.Options) { o.Recipe, o.Selection.Skip = nil, []string{"dra-support"} },
 		"needs something to judge":   func(o *validate.Options) { o.NoCluster = true },
 		"takes a time to wait":       func(o *validate.Options) { o.Wait = -time.Second },
 		"a snapshot does not change": func(o *validate.Options) { o.Wait, o.Snapshot = time.Second, offline().Snapshot },

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -10,8 +11,10 @@ import (
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/credential"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 // ErrPrivate marks a recipe that evidence must not hold. The error says where, and never what.
@@ -42,6 +45,28 @@ func CheckPublishable(r *recipe.Recipe, realNames bool) error {
 			ErrPrivate, indented(places))
 	}
 	return nil
+}
+
+// checkRuleValues refuses a value that a rule read and that looks like a credential.
+func checkRuleValues(r *recipe.Recipe, s *snapshot.Snapshot) error {
+	var places []string
+	for _, rule := range r.Rules {
+		for _, g := range s.Rule(rule).Groups {
+			values, err := yamldoc.Parse(rule.Name, []byte(cmp.Or(g.Values, "{}")))
+			if err != nil {
+				return err
+			}
+			for _, path := range credential.Paths(values) {
+				places = append(places, rule.Name+": variables."+path)
+			}
+		}
+	}
+	if len(places) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%w with what its rules read, and these look like credentials:\n%s\n"+
+		"Let the variable give only the answer, such as true or false; if it is no secret, rename it",
+		ErrPrivate, indented(slices.Compact(slices.Sorted(slices.Values(places)))))
 }
 
 func indented(lines []string) string { return "  " + strings.Join(lines, "\n  ") }
@@ -108,12 +133,24 @@ func OutsideValues(r *recipe.Recipe) []string {
 		if known == nil {
 			known = &recipe.Component{}
 		}
-		sameValues := len(c.Values) == 0 || reflect.DeepEqual(c.Values, known.Values)
+		sameValues := onlySwitches(c.Values) || reflect.DeepEqual(c.Values, known.Values)
 		if !sameValues || !within(c.Manifests, known.Manifests) || !within(c.PreManifests, known.PreManifests) {
 			names = append(names, c.Name)
 		}
 	}
 	return names
+}
+
+// onlySwitches is true of values that have nowhere to hold a secret.
+func onlySwitches(values map[string]any) bool {
+	for key, value := range values {
+		_, isSwitch := value.(bool)
+		inner, isBlock := value.(map[string]any)
+		if (!isSwitch || key != "enabled") && (!isBlock || !onlySwitches(inner)) {
+			return false
+		}
+	}
+	return true
 }
 
 // embeddedFor is empty for criteria that the embedded catalog does not serve.

@@ -63,6 +63,7 @@ func constraintReference() string {
 		"text":       "A text",
 		"count":      "A whole number: `8`",
 		"percentage": "A percentage: `10%`",
+		"object":     "An object, as `[NAMESPACE/]NAME[:PORT]`",
 	}
 	var rows strings.Builder
 	for _, r := range readings() {

@@ -54,15 +54,20 @@ func runMainJob(t *testing.T, c *testbed.Cluster) {
 		args := append([]string{"validate", "-r", overlay, "--read-only"}, form...)
 		term.aicr(append(args, "--push", newRepository(t), "--key", "cosign.key")...).exits(0)
 		term.aicr("evidence", "verify", "out/pointer.yaml", "--key", "cosign.pub", "--optional", "probes", "--allow-simulated").exits(0)
-		require.NoError(t, filepath.WalkDir(term.path("out"), func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			data, err := os.ReadFile(path)
-			assert.NotContains(t, string(data), testbed.Private, path)
-			return err
-		}))
+		term.publishedNothingPrivate()
 	}
+}
+
+func (term terminal) publishedNothingPrivate() {
+	term.t.Helper()
+	require.NoError(term.t, filepath.WalkDir(term.path("out"), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		assert.NotContains(term.t, string(data), testbed.Private, path)
+		return err
+	}))
 }
 
 func TestMainJob(t *testing.T) { runMainJob(t, sharedCluster(t)) }

@@ -39,6 +39,8 @@ func providerOf(service string) provider {
 		"gke":  {"gce://" + Private + "/us-central1-a/%s", "cloud.google.com/gke-nodepool"},
 		"aks":  {"azure:///subscriptions/" + Private + "/virtualMachines/%s", "kubernetes.azure.com/cluster"},
 		"kind": {"kind://docker/" + Private + "/%s", poolLabel},
+
+		recipe.GenericService: {"%.0s", poolLabel}, // bare metal has no provider id
 	}[service], provider{"ocid1.instance.oc1.phx.%s", "oke.oraclecloud.com/pool.name"})
 }
 

@@ -34,10 +34,7 @@ func addNode(all *[]snapshot.NodeSighting, n *corev1.Node) {
 		}
 	}
 	for _, c := range n.Status.Conditions {
-		condition := snapshot.Condition{Type: string(c.Type), Status: string(c.Status), Reason: c.Reason}
-		if condition.Notable() {
-			seen.Conditions = append(seen.Conditions, condition)
-		}
+		seen.Conditions = append(seen.Conditions, snapshot.Condition{Type: string(c.Type), Status: string(c.Status), Reason: c.Reason})
 	}
 	for _, t := range n.Spec.Taints {
 		seen.Taints = append(seen.Taints, snapshot.Taint{Key: t.Key, Value: t.Value, Effect: string(t.Effect)})

@@ -51,24 +51,43 @@ func (o *observation) objects(ctx context.Context, needs []snapshot.Need) error 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrency)
 	for key, need := range merged(needs) {
-		versions := apis[need.Type]
-		switch {
-		case !strings.Contains(need.Type, "."):
-			versions = []string{"v1"}
-		case discovered != snapshot.Listed:
-			set(key, snapshot.List{State: discovered})
-			continue
-		case len(versions) == 0:
-			set(key, snapshot.List{State: snapshot.NotServed})
+		version, state := servedVersion(need.Type, apis, discovered)
+		if state != snapshot.Listed {
+			set(key, snapshot.List{State: state})
 			continue
 		}
 		group.Go(func() error {
-			l, err := o.client.listObjects(ctx, need, versions[0])
+			l, err := o.client.listObjects(ctx, need, version)
 			set(key, l)
 			return err
 		})
 	}
+	for _, readers := range o.readers {
+		group.Go(func() (err error) {
+			version, state := servedVersion(readers[0].need().Type, apis, discovered)
+			if state == snapshot.Listed {
+				state, err = o.client.readRules(ctx, readers, version)
+			}
+			for _, r := range readers {
+				r.record.State = state
+			}
+			return err
+		})
+	}
 	return group.Wait()
+}
+
+// servedVersion gives the state Listed for a type that can be listed.
+func servedVersion(resource string, apis map[string][]string, discovered snapshot.State) (string, snapshot.State) {
+	switch {
+	case !strings.Contains(resource, "."):
+		return "v1", snapshot.Listed
+	case discovered != snapshot.Listed:
+		return "", discovered
+	case len(apis[resource]) == 0:
+		return "", snapshot.NotServed
+	}
+	return apis[resource][0], snapshot.Listed
 }
 
 // merged makes one need of all those for the same list, with every path in Local.
@@ -84,7 +103,7 @@ func merged(needs []snapshot.Need) map[string]snapshot.Need {
 // isBuiltin knows the types of Kubernetes itself that checks list. A recipe may name any other, served or not.
 func isBuiltin(plural string) bool {
 	return slices.Contains([]string{
-		"configmaps", "persistentvolumeclaims", "pods", "resourcequotas", "secrets", "serviceaccounts", "services",
+		"configmaps", "namespaces", "nodes", "persistentvolumeclaims", "pods", "resourcequotas", "secrets", "serviceaccounts", "services",
 		"daemonsets.apps", "deployments.apps", "statefulsets.apps", "priorityclasses.scheduling.k8s.io", "storageclasses.storage.k8s.io",
 	}, plural)
 }

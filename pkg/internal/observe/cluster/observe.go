@@ -22,6 +22,8 @@ const concurrency = 8
 type observation struct {
 	client *Client
 	group  *errgroup.Group
+	// readers are by the key of their list.
+	readers map[string][]*reader
 
 	mu       sync.Mutex
 	snapshot *snapshot.Snapshot
@@ -37,6 +39,10 @@ func (c *Client) Observe(ctx context.Context, needs snapshot.Needs) (*snapshot.S
 		Metadata: snapshot.Metadata{CapturedAt: time.Now().UTC().Truncate(time.Second), Revision: snapshot.Revision},
 		Lists:    map[string]snapshot.List{},
 	}
+	readers, err := readersByList(needs.Rules)
+	if err != nil {
+		return nil, err
+	}
 	defer c.noteDelay(ctx)()
 
 	// Alone and first: it opens the one connection that the lists then share.
@@ -47,7 +53,7 @@ func (c *Client) Observe(ctx context.Context, needs snapshot.Needs) (*snapshot.S
 	s.Server = snapshot.Server{Version: version.GitVersion, Platform: version.Platform}
 
 	group, ctx := errgroup.WithContext(ctx)
-	o := &observation{client: c, group: group, snapshot: s, builtins: map[string]snapshot.State{}}
+	o := &observation{client: c, group: group, readers: readers, snapshot: s, builtins: map[string]snapshot.State{}}
 	addWorkloads := func(found []snapshot.Workload) { s.Workloads = append(s.Workloads, found...) }
 	builtin(ctx, o, snapshot.ListPods, reduced(podFields(), decoded((*podTotals).add)), func(pods podTotals) { o.pods = pods })
 	builtin(ctx, o, snapshot.ListNodes, reduced(nodeFields(), decoded(addNode)), func(nodes []snapshot.NodeSighting) { o.nodes = nodes })
@@ -59,7 +65,7 @@ func (c *Client) Observe(ctx context.Context, needs snapshot.Needs) (*snapshot.S
 	if err := group.Wait(); err != nil {
 		return nil, fmt.Errorf("cluster %s: %w", c.api.Server.Redacted(), err)
 	}
-	o.join()
+	o.join(needs)
 	return s, nil
 }
 
@@ -93,7 +99,7 @@ func (o *observation) setNamespaces(all []corev1.Namespace) {
 }
 
 // join gives the nodes and the workloads what was counted of their pods.
-func (o *observation) join() {
+func (o *observation) join(needs snapshot.Needs) {
 	s := o.snapshot
 	for key, state := range o.builtins {
 		// A need may have listed the same type, for its fields. They stay if both lists came.
@@ -104,11 +110,11 @@ func (o *observation) join() {
 	for i := range o.nodes {
 		o.nodes[i].Used = o.pods.used[o.nodes[i].Name]
 	}
-	s.Nodes = snapshot.GroupNodes(o.nodes)
-	// No Role can be granted in a namespace that is not there, and there is nothing to list in it.
+	s.SetNodes(o.nodes, needs.Platforms)
+	o.joinRules()
 	for key, l := range s.Lists {
-		_, namespace, scoped := strings.Cut(key, "/")
-		if scoped && l.State == snapshot.Forbidden && s.State(snapshot.ListNamespaces) == snapshot.Listed && s.Namespaces[namespace] == "" {
+		_, namespace, _ := strings.Cut(key, "/")
+		if l.State == snapshot.Forbidden && o.lacksNamespace(namespace) {
 			l.State = snapshot.Listed
 			s.Lists[key] = l
 		}
@@ -123,4 +129,10 @@ func (o *observation) join() {
 	for i := range s.Workloads {
 		placed.place(&s.Workloads[i])
 	}
+}
+
+// lacksNamespace excuses a forbidden list: no Role can be granted in a namespace
+// that is not there, and there is nothing to list in it.
+func (o *observation) lacksNamespace(name string) bool {
+	return name != "" && o.snapshot.State(snapshot.ListNamespaces) == snapshot.Listed && o.snapshot.Namespaces[name] == ""
 }

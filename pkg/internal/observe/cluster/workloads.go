@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,14 +17,14 @@ import (
 type rollout struct {
 	desired, ready, outdated int32
 	observed                 int64
-	rolling, stalled         bool
+	rolling, stalled, paused bool
 	maxUnavailable           int
 }
 
 func addDeployment(all *[]snapshot.Workload, d *appsv1.Deployment) {
 	s := d.Status
 	r := rollout{desired: replicas(d.Spec.Replicas), ready: s.ReadyReplicas, outdated: s.Replicas - s.UpdatedReplicas, observed: s.ObservedGeneration}
-	r.rolling = r.outdated > 0
+	r.rolling, r.paused = r.outdated > 0, d.Spec.Paused
 	for _, c := range s.Conditions {
 		if c.Type == appsv1.DeploymentProgressing {
 			r.stalled = c.Reason == "ProgressDeadlineExceeded"
@@ -36,7 +37,7 @@ func addDeployment(all *[]snapshot.Workload, d *appsv1.Deployment) {
 			r.maxUnavailable = 1 // as its controller has it, or it could never move
 		}
 	}
-	addWorkload(all, "Deployment", &d.ObjectMeta, &d.Spec.Template.Spec, r)
+	addWorkload(all, "Deployment", &d.ObjectMeta, &d.Spec.Template, r)
 }
 
 func addDaemonSet(all *[]snapshot.Workload, d *appsv1.DaemonSet) {
@@ -50,7 +51,7 @@ func addDaemonSet(all *[]snapshot.Workload, d *appsv1.DaemonSet) {
 	if update := d.Spec.UpdateStrategy.RollingUpdate; update != nil {
 		r.maxUnavailable = scaled(update.MaxUnavailable, r.desired, true)
 	}
-	addWorkload(all, "DaemonSet", &d.ObjectMeta, &d.Spec.Template.Spec, r)
+	addWorkload(all, "DaemonSet", &d.ObjectMeta, &d.Spec.Template, r)
 }
 
 func addStatefulSet(all *[]snapshot.Workload, set *appsv1.StatefulSet) {
@@ -63,7 +64,7 @@ func addStatefulSet(all *[]snapshot.Workload, set *appsv1.StatefulSet) {
 	if update := set.Spec.UpdateStrategy.RollingUpdate; update != nil {
 		r.maxUnavailable = max(1, scaled(update.MaxUnavailable, r.desired, false))
 	}
-	addWorkload(all, "StatefulSet", &set.ObjectMeta, &set.Spec.Template.Spec, r)
+	addWorkload(all, "StatefulSet", &set.ObjectMeta, &set.Spec.Template, r)
 }
 
 func scaled(amount *intstr.IntOrString, of int32, roundUp bool) int {
@@ -78,14 +79,15 @@ func replicas(stated *int32) int32 {
 	return *stated
 }
 
-func addWorkload(all *[]snapshot.Workload, kind string, meta *metav1.ObjectMeta, pod *corev1.PodSpec, r rollout) {
+func addWorkload(all *[]snapshot.Workload, kind string, meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, r rollout) {
 	if meta.DeletionTimestamp != nil {
 		return
 	}
+	pod := &template.Spec
 	w := snapshot.Workload{
-		Kind: kind, Namespace: meta.Namespace, Name: meta.Name, Labels: meta.Labels,
+		Kind: kind, Namespace: meta.Namespace, Name: meta.Name, Labels: labelsOf(meta, template),
 		Desired: int(r.desired), Ready: int(r.ready), Outdated: int(max(r.outdated, 0)), Unobserved: r.observed < meta.Generation,
-		Stalled: r.stalled, Flags: flags(pod),
+		Stalled: r.stalled, Paused: r.paused, Flags: flags(pod),
 	}
 	if r.rolling {
 		w.Rolling, w.MaxUnavailable = true, r.maxUnavailable
@@ -105,6 +107,22 @@ func addWorkload(all *[]snapshot.Workload, kind string, meta *metav1.ObjectMeta,
 		}
 	}
 	*all = append(*all, w)
+}
+
+// labelsOf allows for OLM, whose Deployments have only its own labels. Those that
+// a chart would give are on the pods' template, and the version is in the owner's name.
+func labelsOf(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) map[string]string {
+	owner := meta.Labels[snapshot.LabelOLMOwner]
+	if owner == "" {
+		return meta.Labels
+	}
+	labels := map[string]string{}
+	maps.Copy(labels, template.Labels)
+	if _, version, ok := strings.Cut(owner, ".v"); ok {
+		labels[snapshot.LabelVersion] = "v" + version
+	}
+	maps.Copy(labels, meta.Labels)
+	return labels
 }
 
 // flags picks out the few flags that checks read. The others may hold secrets, and so may the value of --config.

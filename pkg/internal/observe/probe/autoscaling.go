@@ -135,7 +135,8 @@ func (t *trial) autoscaler(ctx context.Context) (string, error) {
 			return "karpenter", err
 		}
 	}
-	if err := t.api.send(ctx, http.MethodGet, namespaces+"/kube-system/configmaps/"+probing.AutoscalerStatus, nil); err != nil {
+	status := probing.AutoscalerStatus(t.Recipe)
+	if err := t.api.send(ctx, http.MethodGet, namespaces+"/"+status.Namespace+"/configmaps/"+status.Name, nil); err != nil {
 		return "", unlessMissing(err)
 	}
 	return "cluster-autoscaler", nil

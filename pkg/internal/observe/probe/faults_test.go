@@ -117,7 +117,7 @@ func TestANamespaceThatWillNotGoIsReported(t *testing.T) {
 func TestAutoscalers(t *testing.T) {
 	const check = "cluster-autoscaling"
 	pending, created := onePod(check, "gpu", `"spec": {}`), reply{"POST ", "201 {}"}
-	status, pools := reply{"GET " + probing.AutoscalerStatus, "200 {}"}, reply{"GET /v1/nodepools", `200 {"items": [{}]}`}
+	status, pools := reply{"GET cluster-autoscaler-status", "200 {}"}, reply{"GET /v1/nodepools", `200 {"items": [{}]}`}
 	events := func(items string) reply { return reply{"GET /events", `200 {"items": [` + items + `]}`} }
 	for want, answers := range map[snapshot.NodeScaling][]reply{
 		{}: nil,

@@ -27,14 +27,14 @@ func routeKind() kind { return kind{"gateway.networking.k8s.io/v1", "HTTPRoute",
 
 // gateway routes one path, which no user's request has, to a pod of its own, and fetches it through the gateway.
 func (t *trial) gateway(ctx context.Context) error {
-	c := t.Recipe.Component(gatewayComponent)
-	if c == nil {
+	if t.Recipe.Component(gatewayComponent) == nil {
 		return nil
 	}
+	gateway := probing.Gateway(t.Recipe)
 	t.notef("sending a request through the gateway")
 	path, token := "/"+t.namespace.name, rand.Text()
 	err := t.create(ctx, routeKind(), routeKind().object(t.check, object{
-		"parentRefs": []object{{"name": probing.Gateway, "namespace": c.Namespace}},
+		"parentRefs": []object{{"name": gateway.Name, "namespace": gateway.Namespace}},
 		"rules": []object{{
 			"matches":     []object{{"path": object{"type": "Exact", "value": path}}},
 			"backendRefs": []object{{"name": t.check, "port": backendPort}},
@@ -56,7 +56,7 @@ func (t *trial) gateway(ctx context.Context) error {
 				return false, err
 			}
 		}
-		page, err := t.api.Once(ctx, kube.Request{Method: http.MethodGet, URI: proxy(c.Namespace, probing.GatewayService) + path})
+		page, err := t.api.Once(ctx, kube.Request{Method: http.MethodGet, URI: proxy(gateway) + path})
 		seen.Answered = strings.Contains(string(page.Body), token)
 		if ctx.Err() == nil {
 			last = err

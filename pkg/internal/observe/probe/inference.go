@@ -107,7 +107,7 @@ func (t *trial) endpoints(ctx context.Context) ([]inference.Endpoint, error) {
 	var found []inference.Endpoint
 	for _, s := range services.Items {
 		if cmp.Or(s.Spec.Selector[dynamoRole], s.Labels[dynamoRole]) == "frontend" && len(s.Spec.Ports) > 0 {
-			path := proxy(s.Namespace, fmt.Sprintf("%s:%d", s.Name, s.Spec.Ports[0].Port))
+			path := proxy(probing.Object{Namespace: s.Namespace, Name: s.Name, Port: fmt.Sprint(s.Spec.Ports[0].Port)})
 			found = append(found, inference.Endpoint{Client: t.api.HTTP, URL: t.api.Server.JoinPath(path).String()})
 		}
 	}

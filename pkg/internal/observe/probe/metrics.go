@@ -19,7 +19,6 @@ const (
 	gpuOperator = "gpu-operator"
 	monitoring  = "kube-prometheus-stack"
 	adapter     = "prometheus-adapter"
-	// Operators give these Services their names, whatever the Helm release is called.
 )
 
 // gpuMetrics are utilisation (the second stands in for the first under MIG), memory, temperature and power.
@@ -41,11 +40,10 @@ func reached(err error) error {
 }
 
 func (t *trial) exporter(ctx context.Context) error {
-	c := t.Recipe.Component(gpuOperator)
-	if c == nil {
+	if t.Recipe.Component(gpuOperator) == nil {
 		return nil
 	}
-	page, err := t.api.read(ctx, proxy(c.Namespace, probing.ExporterService)+"/metrics")
+	page, err := t.api.read(ctx, proxy(probing.Exporter(t.Recipe))+"/metrics")
 	if err == nil {
 		t.record(func(seen *snapshot.Probes) { seen.Exporter = countSeries(string(page)) })
 	}
@@ -64,8 +62,7 @@ func countSeries(page string) map[string]int {
 }
 
 func (t *trial) prometheus(ctx context.Context) error {
-	c := t.Recipe.Component(monitoring)
-	if c == nil {
+	if t.Recipe.Component(monitoring) == nil {
 		return nil
 	}
 	var answer struct {
@@ -77,7 +74,7 @@ func (t *trial) prometheus(ctx context.Context) error {
 		}
 	}
 	query := `count by (__name__) ({__name__=~"` + strings.Join(gpuMetrics(), "|") + `"})`
-	if err := t.api.get(ctx, proxy(c.Namespace, probing.PrometheusService)+"/api/v1/query?query="+url.QueryEscape(query), &answer); err != nil {
+	if err := t.api.get(ctx, proxy(probing.Prometheus(t.Recipe))+"/api/v1/query?query="+url.QueryEscape(query), &answer); err != nil {
 		return reached(err)
 	}
 	counts := map[string]int{}

@@ -3,6 +3,8 @@ package probe
 import (
 	"context"
 	"net/http"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 )
 
 // An object is a Kubernetes object, or a part of one, whose Go type is not worth linking in.
@@ -39,6 +41,6 @@ func (t *trial) create(ctx context.Context, k kind, o any) error {
 }
 
 // proxy is the path at which the API server passes requests on to a Service, given as name:port.
-func proxy(namespace, service string) string {
-	return serviceKind().in(namespace) + "/" + service + "/proxy"
+func proxy(o probing.Object) string {
+	return serviceKind().in(o.Namespace) + "/" + o.Service() + "/proxy"
 }

@@ -41,6 +41,9 @@ func (r *Role) Read(needs snapshot.Needs) {
 	for _, need := range needs.Objects {
 		r.allow(need.Namespace, check.Right{Type: need.Type, Verbs: []string{"list"}})
 	}
+	for _, rule := range needs.Rules {
+		r.allow(rule.For.Namespace, check.Right{Type: rule.For.ListedType(), Verbs: []string{"list"}})
+	}
 }
 
 // Probe adds what the probes of those checks need.

@@ -24,12 +24,18 @@ func Text(r check.Report, s *snapshot.Snapshot, colour bool) string {
 		}
 	}
 	out.WriteString(Checks(r.Checks, colour))
+	if r.Survey != nil {
+		out.WriteString(notJudged(r.Survey.NotJudged))
+	}
 	headline := string(r.Verdict)
 	if r.Verdict != check.VerdictFailed && r.Warned() {
 		headline += ", with warnings"
 	}
 	verdict := safetext.Wrap("Verdict: ", fmt.Sprintf("%s (%s)", headline, Totals(r.Checks)))
 	out.WriteString("\n" + paint(verdict, string(r.Verdict), colour))
+	if r.Survey != nil {
+		out.WriteString(nextStep(r.Survey))
+	}
 	return strings.TrimLeft(out.String(), "\n")
 }
 

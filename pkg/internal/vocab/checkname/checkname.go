@@ -6,6 +6,7 @@ package checkname
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
 )
@@ -22,6 +23,9 @@ const (
 
 // Phases returns the phases that a recipe may declare, in order.
 func Phases() []string { return []string{Readiness, Deployment, Conformance, Performance} }
+
+// IsRule reports whether a name has the form of a recipe's own rule.
+func IsRule(name string) bool { return strings.Contains(name, "/") }
 
 // Check refuses a name that is no check's, and names the nearest that is.
 func Check(name string) error {

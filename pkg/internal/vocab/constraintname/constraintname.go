@@ -47,11 +47,22 @@ func Check(phase, name, value string) error {
 	if phase == "" && e.check != "" {
 		return fmt.Errorf("%s: no check reads it at the top level; move it to validation.%s.constraints", name, e.phase)
 	}
+	if label, ok := ParseLabel(name, strings.TrimSpace(value)); ok {
+		if err := label.check(name, value); err != nil {
+			return err
+		}
+	}
 	err = e.form.check(strings.TrimSpace(value))
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
+}
+
+// IsKnown reports whether a constraint may have that name.
+func IsKnown(name string) bool {
+	_, known := lookup(name)
+	return known
 }
 
 // ProbeOf returns the check whose probe reads a setting, or "". A probe looks

@@ -35,10 +35,10 @@ func facts() []entry {
 }
 
 // families start the facts whose last part a cluster chooses. aicr reads the
-// first of them. The others are only in NVIDIA/aicr's snapshots.
+// first two of them. The others are only in NVIDIA/aicr's snapshots.
 func families() []string {
 	return []string{
-		"K8s.policy.",
+		"K8s.policy.", nodeLabels,
 		"K8s.image.", "K8s.aks-gpu-pools.", "K8s.gke-gpu-pools.", "K8s.oke-addons.", "K8s.default-storage-class.",
 		"K8s.slinky-slurm.", "K8s.slinky-slurm[", "K8s.mariadb-operator.", "K8s.percona-server-mongodb.",
 		sysctls, "OS.kmod.", "OS.grub.", "SystemD.", "GPU.smi.gpu.",

@@ -2,6 +2,7 @@ package constraintname
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -23,6 +24,7 @@ const (
 	formText
 	formCount
 	formPercentage
+	formObject
 )
 
 func (f form) check(value string) error {
@@ -50,6 +52,8 @@ func (f form) check(value string) error {
 		return checkCount(value)
 	case formPercentage:
 		return checkPercentage(value)
+	case formObject:
+		return checkObject(value)
 	}
 	return expr.CheckOrdered()
 }
@@ -122,4 +126,14 @@ func checkPercentage(value string) error {
 		return nil
 	}
 	return fmt.Errorf("%q is no percentage below 100; write one such as 10%%", value)
+}
+
+// It goes into the path of a request.
+var objectName = regexp.MustCompile(`^([a-z0-9][-a-z0-9]*/)?[a-z0-9][-a-z0-9.]*(:[-a-z0-9]+)?$`)
+
+func checkObject(value string) error {
+	if !objectName.MatchString(value) {
+		return fmt.Errorf("%q names no object; write [NAMESPACE/]NAME[:PORT], in lower case", value)
+	}
+	return nil
 }

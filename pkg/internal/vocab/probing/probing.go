@@ -9,15 +9,9 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
-// The Services are given as the API server's proxy takes them: name:port.
 const (
-	ExporterService   = "nvidia-dcgm-exporter:9400"
-	PrometheusService = "prometheus-operated:9090"
-	Gateway           = "inference-gateway"
-	GatewayService    = Gateway + ":80"
-
-	NodePools        = "nodepools.karpenter.sh"
-	AutoscalerStatus = "cluster-autoscaler-status"
+	// NodePools are Karpenter's.
+	NodePools = "nodepools.karpenter.sh"
 
 	// Heartbeat is the Lease that a run renews while it is at work.
 	Heartbeat = "run"

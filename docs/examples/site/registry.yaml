@@ -1,0 +1,2 @@
+# A folder for --data. This site has no component of its own.
+components: []

@@ -1,0 +1,20 @@
+# What A10 needs on every service.
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: a10-any
+spec:
+  base: base
+  criteria:
+    service: any
+    accelerator: a10
+  validation:
+    deployment:
+      checks:
+        - operator-health
+        - expected-resources
+        - gpu-operator-version
+        - check-nvidia-smi
+      constraints:
+        - name: Deployment.gpu-operator.version
+          value: ">= v24.6.0"

@@ -1,0 +1,21 @@
+# Any cluster that no managed service claims. The GPU operator brings the driver.
+apiVersion: aicr.run/v1beta1
+kind: RecipeMetadata
+metadata:
+  name: generic
+spec:
+  base: base
+  criteria:
+    service: generic
+  constraints:
+    # The DRA driver's chart needs it.
+    - name: K8s.server.version
+      value: ">= 1.34"
+  validation:
+    conformance:
+      checks:
+        - platform-health
+        - gpu-operator-health
+        - dra-support
+        - accelerator-metrics
+        - ai-service-metrics
