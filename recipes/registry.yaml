@@ -205,8 +205,8 @@ components:
         - clusterpolicies.nvidia.com
       resources:
         # The state is also ready with no GPU node at all; the reason tells.
+        # There is only ever one, and OLM gives it another name than the chart does.
         - type: clusterpolicies.nvidia.com
-          name: cluster-policy
           fields:
             status.state: ready
             status.conditions.Ready.reason: Reconciled

@@ -15,6 +15,10 @@ spec:
       valuesFile: components/gpu-operator/values-gke-cos.yaml
       preManifestFiles:
         - components/gpu-operator/manifests/gke-resource-quota.yaml
+    - name: nvsentinel
+      overrides:
+        labeler:
+          assumeDriverInstalled: true # GKE's own driver install leaves no pod that it knows
     - name: kube-prometheus-stack
       valuesFile: components/kube-prometheus-stack/values-cloud.yaml
     - name: nvidia-dra-driver-gpu

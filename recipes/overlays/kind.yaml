@@ -13,7 +13,7 @@ spec:
     - name: gpu-operator
       valuesFile: components/gpu-operator/values-kind.yaml
     - name: nvsentinel
-      valuesFile: components/nvsentinel/values-no-dcgm.yaml
+      valuesFile: components/nvsentinel/values-host-driver.yaml
     - name: nvidia-dra-driver-gpu
       overrides:
         nvidiaDriverRoot: /

@@ -13,7 +13,7 @@ spec:
     - name: gpu-operator
       valuesFile: components/gpu-operator/values-oke.yaml
     - name: nvsentinel
-      valuesFile: components/nvsentinel/values-no-dcgm.yaml
+      valuesFile: components/nvsentinel/values-host-driver.yaml
     - name: kube-prometheus-stack
       valuesFile: components/kube-prometheus-stack/values-cloud.yaml
     - name: nvidia-dra-driver-gpu

@@ -3,3 +3,9 @@ worker:
   tolerations:
     - key: nvidia.com/gpu
       operator: Exists
+# For the leaves that enable it. It exits at once without its CRD.
+topologyUpdater:
+  createCRDs: true
+  tolerations:
+    - key: nvidia.com/gpu
+      operator: Exists

@@ -2,3 +2,6 @@
 global:
   gpuHealthMonitor:
     enabled: false
+# The labeler otherwise waits for a driver's pod, and the monitors wait for its label.
+labeler:
+  assumeDriverInstalled: true
