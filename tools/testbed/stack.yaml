@@ -414,10 +414,17 @@ network-operator:
 agentgateway-crds:
   crds:
     - agentgateway.dev/v1alpha1 AgentgatewayBackend agentgatewaybackends Namespaced
+    - agentgateway.dev/v1alpha1 AgentgatewayParameters agentgatewayparameters Namespaced
     - agentgateway.dev/v1alpha1 AgentgatewayPolicy agentgatewaypolicies Namespaced
+
+gateway-api-crds:
+  crds:
     - gateway.networking.k8s.io/v1 Gateway gateways Namespaced
     - gateway.networking.k8s.io/v1 GatewayClass gatewayclasses Cluster
     - gateway.networking.k8s.io/v1 HTTPRoute httproutes Namespaced
+
+inference-extension-crds:
+  crds:
     - inference.networking.k8s.io/v1 InferencePool inferencepools Namespaced
 
 agentgateway:
