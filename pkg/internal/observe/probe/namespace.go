@@ -64,7 +64,7 @@ func (n *namespace) create(ctx context.Context) error {
 	err := api.send(ctx, http.MethodPost, namespaces, corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 		Name: n.name,
 		Labels: map[string]string{
-			"app.kubernetes.io/managed-by": "aicr", runLabel: n.name,
+			"app.kubernetes.io/managed-by": "aicr", runLabel: n.name, probing.GatewayLabel: "true",
 			"pod-security.kubernetes.io/enforce": podSecurity(n.run.Templates),
 		},
 	}})

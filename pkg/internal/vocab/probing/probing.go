@@ -13,6 +13,9 @@ const (
 	// NodePools are Karpenter's.
 	NodePools = "nodepools.karpenter.sh"
 
+	// GatewayLabel, set to "true", lets a namespace attach routes to the catalog's gateway.
+	GatewayLabel = "aicr-toolkit/inference-gateway"
+
 	// Heartbeat is the Lease that a run renews while it is at work.
 	Heartbeat = "run"
 
