@@ -6,6 +6,7 @@ entries:
     version: v2.2.1
     from: declared
     images:
+      - {ref: 'cr.agentgateway.dev/agentgateway:0.12.0', use: operand}
       - {ref: 'cr.agentgateway.dev/controller:v2.2.1', use: pod}
   - chart: agentgateway-crds
     version: v2.2.1
@@ -41,7 +42,11 @@ entries:
       - {ref: 'registry.k8s.io/dra-driver-nvidia/dra-driver-nvidia-gpu:v0.4.1', use: pod}
   - chart: dynamo-platform
     version: 1.0.2
-    from: unknown
+    from: declared
+    images:
+      - {ref: 'docker.io/library/nats:2.10.21-alpine', use: pod}
+      - {ref: 'docker.io/natsio/nats-server-config-reloader:0.16.0', use: pod}
+      - {ref: 'nvcr.io/nvidia/ai-dynamo/kubernetes-operator:1.0.2', use: pod}
   - chart: dynamo-platform
     version: 1.2.0
     from: declared
@@ -74,6 +79,12 @@ entries:
     images:
       - {ref: 'ghcr.io/ai-dynamo/grove/grove-initc:v0.1.0-alpha.11', use: operand}
       - {ref: 'ghcr.io/ai-dynamo/grove/grove-operator:v0.1.0-alpha.11', use: pod}
+  - chart: grove-charts
+    version: v0.1.0-alpha.8
+    from: declared
+    images:
+      - {ref: 'ghcr.io/ai-dynamo/grove/grove-initc:v0.1.0-alpha.8', use: operand}
+      - {ref: 'ghcr.io/ai-dynamo/grove/grove-operator:v0.1.0-alpha.8', use: pod}
   - chart: k8s-ephemeral-storage-metrics
     version: 1.19.2
     from: declared

@@ -27,12 +27,8 @@ components:
     health:
       crds:
         - agentgatewaybackends.agentgateway.dev
+        - agentgatewayparameters.agentgateway.dev
         - agentgatewaypolicies.agentgateway.dev
-        # The chart needs these and does not bring them: see docs/recipes.md.
-        - gatewayclasses.gateway.networking.k8s.io
-        - gateways.gateway.networking.k8s.io
-        - httproutes.gateway.networking.k8s.io
-        - inferencepools.inference.networking.k8s.io
 
   - name: aws-ebs-csi-driver
     helm:
@@ -123,6 +119,18 @@ components:
         - dynamocomponentdeployments.nvidia.com
         - dynamographdeployments.nvidia.com
 
+  # The version that agentgateway is built with.
+  - name: gateway-api-crds
+    kustomize:
+      defaultSource: https://github.com/kubernetes-sigs/gateway-api
+      defaultPath: config/crd
+      defaultTag: v1.4.1
+    health:
+      crds:
+        - gatewayclasses.gateway.networking.k8s.io
+        - gateways.gateway.networking.k8s.io
+        - httproutes.gateway.networking.k8s.io
+
   - name: gke-nccl-tcpxo
     helm:
       defaultNamespace: kube-system
@@ -146,6 +154,10 @@ components:
       nvcr.io/nvidia/driver: "{tag}-{os}"
       nvcr.io/nvidia/cloud-native/gdrdrv: "{tag}-{os}"
       nvcr.io/nvidia/cloud-native/nvidia-fs: "{tag}-{os}"
+    # These are containers of the driver's pod.
+    imagesUnlessFalse:
+      nvcr.io/nvidia/cloud-native/gdrdrv: driver.enabled
+      nvcr.io/nvidia/cloud-native/nvidia-fs: driver.enabled
     onDemandImages:
       - nvcr.io/nvidia/cloud-native/k8s-cc-manager
       - nvcr.io/nvidia/cloud-native/k8s-driver-manager
@@ -231,6 +243,16 @@ components:
         - podcliquescalinggroups.grove.io
         - podcliquesets.grove.io
         - podgangs.scheduler.grove.io
+
+  # The version that agentgateway is built with.
+  - name: inference-extension-crds
+    kustomize:
+      defaultSource: https://github.com/kubernetes-sigs/gateway-api-inference-extension
+      defaultPath: config/crd
+      defaultTag: v1.1.0
+    health:
+      crds:
+        - inferencepools.inference.networking.k8s.io
 
   - name: k8s-ephemeral-storage-metrics
     helm:

@@ -111,9 +111,10 @@ func skimRegistry(l layer) (registry, error) {
 	entries := registry{}
 	for _, item := range skim.Items(string(data), "components:") {
 		entries[item.Value("name")] = listing{
-			skimmed:    true,
-			imageRules: skim.Field(item.Text, "    imageTags:") + skim.Field(item.Text, "    onDemandImages:"),
-			entry:      sync.OnceValue(func() *registryEntry { return parseItem(file, item) }),
+			skimmed: true,
+			imageRules: skim.Field(item.Text, "    imageTags:") + skim.Field(item.Text, "    onDemandImages:") +
+				skim.Field(item.Text, "    imagesUnlessFalse:"),
+			entry: sync.OnceValue(func() *registryEntry { return parseItem(file, item) }),
 		}
 	}
 	return entries, nil

@@ -42,6 +42,17 @@ func (c *Catalog) IsOnDemand(repository string) bool {
 	})
 }
 
+// ImageSwitch is the dotted path of a value that, where it is false, keeps a
+// repository's images from running; or "".
+func (c *Catalog) ImageSwitch(repository string) string {
+	for _, entry := range c.imageRules(repository) {
+		if path := entry.ImageSwitches[repository]; path != "" {
+			return path
+		}
+	}
+	return ""
+}
+
 // imageRules are the registry's entries whose rules may have a word, by name. One that
 // says nothing of its images borrows the embedded entry's rules, as it does the
 // embedded lock's images.
@@ -52,7 +63,7 @@ func (c *Catalog) imageRules(word string) []*registryEntry {
 			continue
 		}
 		entry := listed.entry()
-		if entry.ImageTags == nil && entry.OnDemandImages == nil && !entry.embedded {
+		if entry.ImageTags == nil && entry.OnDemandImages == nil && entry.ImageSwitches == nil && !entry.embedded {
 			entry = embeddedEntry(name)
 		}
 		entries[name] = entry

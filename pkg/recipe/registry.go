@@ -33,6 +33,7 @@ type registryEntry struct {
 	OnDemandImages []string          `yaml:"onDemandImages"`
 	OffersGPUs     bool              `yaml:"offersGPUs"`
 	ValuesIn       string            `yaml:"valuesIn"`
+	ImageSwitches  map[string]string `yaml:"imagesUnlessFalse"`
 
 	health   *Health
 	at       place
@@ -46,7 +47,7 @@ type registry map[string]listing
 // listing gives an entry, which it may first have to parse.
 type listing struct {
 	entry func() *registryEntry
-	// A skimmed one has the text of its imageTags and onDemandImages.
+	// A skimmed one has the text of its rules for images.
 	skimmed    bool
 	imageRules string
 }

@@ -86,6 +86,16 @@ func retagScalar(node *yaml.Node, key string) error {
 	return nil
 }
 
+// Value returns the effective value at a dotted path, or nil.
+func (c *Component) Value(path string) any {
+	var value any = c.Values
+	for key := range strings.SplitSeq(path, ".") {
+		block, _ := value.(map[string]any)
+		value = block[key]
+	}
+	return value
+}
+
 // nullRule says what a null in the upper layer does.
 type nullRule bool
 

@@ -4,9 +4,11 @@ metadata:
   name: platform-inference
 spec:
   componentRefs:
+    - name: gateway-api-crds
+    - name: inference-extension-crds
     - name: agentgateway-crds
     - name: agentgateway
       valuesFile: components/agentgateway/values.yaml
       manifestFiles:
         - components/agentgateway/manifests/inference-gateway.yaml
-      dependencyRefs: [agentgateway-crds, cert-manager]
+      dependencyRefs: [gateway-api-crds, inference-extension-crds, agentgateway-crds, cert-manager]

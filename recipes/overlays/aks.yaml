@@ -6,9 +6,6 @@ spec:
   base: base
   criteria:
     service: aks
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.34"
   componentRefs:
     - name: network-operator
       valuesFile: components/network-operator/values.yaml

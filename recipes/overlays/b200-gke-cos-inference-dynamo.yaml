@@ -12,11 +12,11 @@ spec:
     os: cos
     intent: inference
     platform: dynamo
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.34"
   componentRefs:
     - name: grove
+      version: v0.1.0-alpha.8
+      valuesFile: components/grove/values.yaml
+      dependencyRefs: [kai-scheduler]
     - name: dynamo-platform
       version: 1.0.2
       valuesFile: components/dynamo-platform/values.yaml

@@ -9,9 +9,6 @@ spec:
     accelerator: b200
     os: cos
     intent: inference
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.32"
   componentRefs:
     - name: gpu-operator
       dependencyRefs: [nodewright-customizations]

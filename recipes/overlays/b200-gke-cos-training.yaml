@@ -10,9 +10,6 @@ spec:
     accelerator: b200
     os: cos
     intent: training
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.32"
   componentRefs:
     - name: gpu-operator
       dependencyRefs: [nodewright-customizations]

@@ -5,8 +5,9 @@ metadata:
   name: base
 spec:
   constraints:
+    # The DRA driver's chart needs resource.k8s.io, which is off by default before 1.34.
     - name: K8s.server.version
-      value: ">= 1.25"
+      value: ">= 1.34"
   componentRefs:
     - name: nfd
       valuesFile: components/nfd/values.yaml

@@ -7,6 +7,3 @@ spec:
   criteria:
     service: eks
     intent: training
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.30"

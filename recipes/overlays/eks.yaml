@@ -6,14 +6,13 @@ spec:
   base: base
   criteria:
     service: eks
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.28"
   componentRefs:
     - name: aws-ebs-csi-driver
       valuesFile: components/aws-ebs-csi-driver/values.yaml
     - name: aws-efa
       valuesFile: components/aws-efa/values.yaml
+    - name: gpu-operator
+      valuesFile: components/gpu-operator/values-eks.yaml
     - name: kube-prometheus-stack
       valuesFile: components/kube-prometheus-stack/values-cloud.yaml
     - name: nvidia-dra-driver-gpu

@@ -8,6 +8,3 @@ spec:
     service: oke
     accelerator: gb200
     intent: inference
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.34"

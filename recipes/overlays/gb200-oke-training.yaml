@@ -9,9 +9,6 @@ spec:
     service: oke
     accelerator: gb200
     intent: training
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.34"
   componentRefs:
     - name: gpu-operator
       overrides:

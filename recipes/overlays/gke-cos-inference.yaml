@@ -10,6 +10,3 @@ spec:
     intent: inference
   mixins:
     - platform-inference
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.30"

@@ -8,6 +8,3 @@ spec:
     service: gke
     os: cos
     intent: training
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.30"

@@ -7,9 +7,6 @@ spec:
   criteria:
     service: gke
     os: cos
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.28"
   componentRefs:
     - name: gpu-operator
       valuesFile: components/gpu-operator/values-gke-cos.yaml

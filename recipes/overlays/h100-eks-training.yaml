@@ -8,9 +8,6 @@ spec:
     service: eks
     accelerator: h100
     intent: training
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.32.4"
   componentRefs:
     - name: gpu-operator
       dependencyRefs: [nodewright-customizations]

@@ -12,6 +12,10 @@ spec:
     platform: ray
   mixins:
     - platform-ray
+  componentRefs:
+    - name: volcano
+      preManifestFiles:
+        - components/gpu-operator/manifests/gke-resource-quota.yaml
   validation:
     deployment:
       checks:

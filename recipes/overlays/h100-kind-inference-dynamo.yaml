@@ -11,9 +11,6 @@ spec:
     platform: dynamo
   mixins:
     - platform-dynamo
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.34"
   validation:
     conformance:
       checks:

@@ -8,9 +8,6 @@ spec:
     service: kind
     accelerator: h100
     intent: training
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.34"
   validation:
     conformance:
       checks:

@@ -9,9 +9,6 @@ spec:
     service: eks
     accelerator: h200
     intent: inference
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.32.4"
   componentRefs:
     - name: gpu-operator
       dependencyRefs: [nodewright-customizations]

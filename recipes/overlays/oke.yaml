@@ -6,9 +6,6 @@ spec:
   base: base
   criteria:
     service: oke
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.28"
   componentRefs:
     - name: gpu-operator
       valuesFile: components/gpu-operator/values-oke.yaml

@@ -8,9 +8,6 @@ spec:
     service: eks
     accelerator: rtx-pro-6000
     intent: inference
-  constraints:
-    - name: K8s.server.version
-      value: ">= 1.32.4"
   componentRefs:
     - name: gpu-operator
       dependencyRefs: [nodewright-customizations]

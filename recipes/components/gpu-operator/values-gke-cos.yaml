@@ -5,3 +5,7 @@ hostPaths:
   driverInstallDir: /home/kubernetes/bin/nvidia
 toolkit:
   installDir: /home/kubernetes/bin/nvidia
+  # From containerd's own dump it would write a config that lacks GKE's CNI path.
+  env:
+    - name: RUNTIME_CONFIG_SOURCE
+      value: file

@@ -1,6 +1,4 @@
 config:
-  scheduler:
-    defaultProfileName: kai-scheduler
   topologyAwareScheduling:
     enabled: true
   network:

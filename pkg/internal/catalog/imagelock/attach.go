@@ -45,6 +45,9 @@ func (l *Lock) Attach(r *recipe.Recipe, catalog *recipe.Catalog) {
 			if image.Use == Operand && catalog.IsOnDemand(ref.Repository()) {
 				images[i].Use = OnDemand
 			}
+			if c.Value(catalog.ImageSwitch(ref.Repository())) == false {
+				images[i].Use = Disabled
+			}
 			images[i].Ref = ref.String()
 			if image.Incomplete || ref.Tag == "" && ref.Digest == "" {
 				images[i].Ref, _ = tagsFor(catalog, ref.Repository()).Complete(ref.String(), c.Version, system)
@@ -53,6 +56,11 @@ func (l *Lock) Attach(r *recipe.Recipe, catalog *recipe.Catalog) {
 		}
 		c.Images, c.ImagesFrom = Merge(append(images, c.Images...)), from
 	}
+}
+
+// onlyCRDs reports whether all that a component's health rules know of it is CRDs, which run no image.
+func onlyCRDs(c *recipe.Component) bool {
+	return c.Health != nil && len(c.Health.CRDs) > 0 && len(c.Health.Workloads)+len(c.Health.Resources) == 0
 }
 
 func tagsFor(catalog *recipe.Catalog, repository string) Tags {
@@ -72,6 +80,8 @@ func (l *Lock) imagesOf(c *recipe.Component) (images []recipe.Image, from string
 	var origins []string
 	if key, ok := ChartKey(c); ok {
 		keys = append(keys, key)
+	} else if onlyCRDs(c) {
+		origins = append(origins, Declared)
 	} else if c.Source != "" {
 		origins = append(origins, Unknown)
 	}
