@@ -49,7 +49,7 @@ func (in *scanInput) open(ctx context.Context) (*bom.BOM, *evidence.Bundle, erro
 		return nil, nil, errors.New("name either a recipe with -r, or evidence such as out/pointer.yaml")
 	}
 	if in.recipe != "" {
-		r, err := catalogdir.Recipe(in.catalog, in.data, in.recipe)
+		r, err := catalogdir.Recipe(in.catalog, in.data, in.recipe, nil)
 		if err != nil {
 			return nil, nil, err
 		}

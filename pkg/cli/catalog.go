@@ -14,6 +14,7 @@ import (
 // catalogFlags choose the catalog that a command works on.
 type catalogFlags struct {
 	data, catalog string
+	profile       *recipe.Profile
 	around        string         // the catalog that holds the overlay file last read
 	cmd           *cobra.Command // whose standard error takes notes
 }
@@ -26,10 +27,11 @@ func (f *catalogFlags) register(cmd *cobra.Command) {
 	_ = cmd.MarkFlagDirname("catalog")
 }
 
-// recipeFlag adds -r.
+// recipeFlag adds -r and --profile.
 func (f *catalogFlags) recipeFlag(cmd *cobra.Command, value *string) {
 	cmd.Flags().StringVarP(value, "recipe", "r", "", "the `RECIPE`: an overlay's name, an overlay file or a resolved recipe")
 	_ = cmd.RegisterFlagCompletionFunc("recipe", f.completeRecipe)
+	f.profileFlag(cmd)
 }
 
 // completeRecipe offers the leaves, and leaves files to the shell.
@@ -53,9 +55,9 @@ func (f *catalogFlags) open() (*recipe.Catalog, error) {
 // recipe takes an overlay's name, an overlay file or a resolved recipe.
 func (f *catalogFlags) recipe(arg string) (*recipe.Recipe, error) {
 	f.around = catalogdir.Around(arg)
-	r, err := catalogdir.Recipe(f.catalog, f.data, arg)
+	r, err := catalogdir.Recipe(f.catalog, f.data, arg, f.profile)
 	if f.catalog == "" && f.data == "" && catalogdir.IsName(arg) {
-		note := checkoutNote(arg, r)
+		note := checkoutNote(arg, f.profile, r)
 		if note != "" {
 			command.NewStreams(f.cmd).Note(note)
 		}

@@ -31,7 +31,7 @@ func checkoutCatalog() string {
 
 // checkoutNote is for someone who names a recipe in a checkout, and gets the
 // embedded one, which is nil if there is none. It is empty if the two agree.
-func checkoutNote(name string, embedded *recipe.Recipe) string {
+func checkoutNote(name string, profile *recipe.Profile, embedded *recipe.Recipe) string {
 	dir := checkoutCatalog()
 	if dir == "" {
 		return ""
@@ -40,7 +40,7 @@ func checkoutNote(name string, embedded *recipe.Recipe) string {
 	if exists(filepath.Join(dir, "overlays", "base.yaml")) {
 		flag = "--catalog"
 	}
-	own, err := checkoutRecipe(dir, name)
+	own, err := checkoutRecipe(dir, name, profile)
 	switch {
 	case embedded == nil && err != nil:
 		return ""
@@ -58,12 +58,12 @@ func checkoutNote(name string, embedded *recipe.Recipe) string {
 		name, dir, changes[0].What, flag, dir)
 }
 
-func checkoutRecipe(dir, name string) (*recipe.Recipe, error) {
+func checkoutRecipe(dir, name string, profile *recipe.Profile) (*recipe.Recipe, error) {
 	c, err := catalogdir.Open("", "", dir)
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.Recipe(name)
+	r, err := c.WithProfile(profile).Recipe(name)
 	if err != nil {
 		return nil, err
 	}

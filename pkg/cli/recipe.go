@@ -61,8 +61,6 @@ components with their pins and effective values, its constraints and its checks.
 	outputFlag(cmd, &o.output)
 	flags.StringVar(&o.valuesDir, "values-dir", "", "write each component's values, and the commands that install them, to `DIR`")
 	_ = cmd.MarkFlagDirname("values-dir")
-	flags.Func("profile", "", func(string) error { return errors.New("profiles are not supported") })
-	_ = flags.MarkHidden("profile")
 	formatFlag(cmd, &o.format, "yaml", "json")
 	return cmd
 }
@@ -150,7 +148,7 @@ func (a *app) resolveRecipe(o *recipeOptions) (*recipe.Recipe, error) {
 			return nil, err
 		}
 	}
-	r, err := a.resolveDropping(c, o.query, detected)
+	r, err := a.resolveDropping(c.WithProfile(o.catalog.profile), o.query, detected)
 	if err != nil {
 		return nil, err
 	}
@@ -195,7 +193,7 @@ func servedName(c *recipe.Catalog, names []string) string {
 
 // resolveDropping leaves out the detected criteria that no overlay serves. A
 // stated one that none serves stays an error.
-func (a *app) resolveDropping(c *recipe.Catalog, query, detected recipe.Criteria) (*recipe.Recipe, error) {
+func (a *app) resolveDropping(c recipe.Profiled, query, detected recipe.Criteria) (*recipe.Recipe, error) {
 	r, err := c.Resolve(query)
 	fault, ok := errors.AsType[*recipe.UnservedError](err)
 	if !ok {
@@ -207,8 +205,11 @@ func (a *app) resolveDropping(c *recipe.Catalog, query, detected recipe.Criteria
 		}
 	}
 	r, again := c.Resolve(query)
-	if again != nil {
+	if _, unserved := errors.AsType[*recipe.UnservedError](again); unserved {
 		return nil, err
+	}
+	if again != nil {
+		return nil, again
 	}
 	a.Notef("Left out the snapshot's %s: no overlay serves that with these criteria.", fault.Unserved)
 	return r, nil

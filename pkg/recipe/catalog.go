@@ -44,6 +44,8 @@ type Leaf struct {
 	Name     string   `json:"name"`
 	File     string   `json:"file"` // from the catalog's root
 	Criteria Criteria `json:"criteria"`
+	// Profile is NAME=VALUE. An overlay that has a profile is a leaf once for each value.
+	Profile string `json:"profile,omitempty"`
 }
 
 // Embedded opens the catalog that is built in.
@@ -216,12 +218,13 @@ func (c *Catalog) add(o *overlay) error {
 	return nil
 }
 
-// Leaves returns the catalog's leaves by name.
+// Leaves returns the catalog's leaves by their overlays' names. A profile's default has the
+// overlay's name, and each other value that name with -PROFILE-VALUE, in lower case.
 func (c *Catalog) Leaves() []Leaf {
 	var leaves []Leaf
 	for _, o := range wholeByName(c.overlays) {
 		if o.isLeaf() {
-			leaves = append(leaves, Leaf{Name: o.name, File: o.path, Criteria: o.criteria})
+			leaves = append(leaves, c.leavesOf(o)...)
 		}
 	}
 	return leaves

@@ -42,6 +42,7 @@ func Diff(a, b *Recipe) []Change {
 	for i, name := range dimensions {
 		d.text("criteria "+name, ka[i], kb[i])
 	}
+	d.profile(ma.Profile, mb.Profile)
 	d.constraints("constraint ", ma.Constraints, mb.Constraints)
 	for _, name := range keysOf(componentsByName(a), componentsByName(b)) {
 		d.component(name, a.Component(name), b.Component(name))

@@ -21,6 +21,7 @@ const materialSchema = 1
 type material struct {
 	Schema      int          `json:"schema"`
 	Criteria    Criteria     `json:"criteria,omitzero"`
+	Profile     *Profile     `json:"profile,omitempty"`
 	Constraints []Constraint `json:"constraints,omitempty"`
 	Validation  Validation   `json:"validation,omitzero"`
 	Rules       []Rule       `json:"rules,omitempty"`
@@ -44,7 +45,7 @@ type componentMaterial struct {
 }
 
 // Digest is the SHA-256, in hex, of the RFC 8785 JSON of the recipe's material:
-// its criteria, components, constraints, checks and rules. Names of files and overlays,
+// its criteria, profile, components, constraints, checks and rules. Names of files and overlays,
 // remediation text, images and borrowed health rules are outside it.
 //
 // It panics if a caller has put into Values something that JSON cannot hold.
@@ -84,7 +85,7 @@ func (r *Recipe) material() material {
 	v := r.Validation
 	return material{
 		Schema: materialSchema, Criteria: r.Criteria.normal(), Constraints: constraintMaterial(r.Constraints),
-		Rules: ruleMaterial(r.Rules),
+		Profile: r.Metadata.SelectedProfile, Rules: ruleMaterial(r.Rules),
 		Validation: Validation{
 			Readiness: v.Readiness.material(), Deployment: v.Deployment.material(),
 			Conformance: v.Conformance.material(), Performance: v.Performance.material(),

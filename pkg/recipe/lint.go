@@ -104,7 +104,13 @@ func (l *linter) overlay(o *overlay) {
 	if o.Criteria == nil {
 		return
 	}
-	r, parts, err := l.named(o.name)
+	for _, leaf := range l.leavesOf(o) {
+		l.resolved(o, leaf.Name)
+	}
+}
+
+func (l *linter) resolved(o *overlay, name string) {
+	r, parts, err := l.named(name)
 	if err != nil {
 		l.findings = append(l.findings, Findings(err)...)
 		return

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
@@ -38,11 +36,11 @@ type mixinSpec struct {
 }
 
 type overlaySpec struct {
-	Base       string     `yaml:"base"`
-	Criteria   *Criteria  `yaml:"criteria"`
-	Mixins     []string   `yaml:"mixins"`
-	Validation Validation `yaml:"validation"`
-	Profile    yaml.Node  `yaml:"profile"`
+	Base       string       `yaml:"base"`
+	Criteria   *Criteria    `yaml:"criteria"`
+	Mixins     []string     `yaml:"mixins"`
+	Validation Validation   `yaml:"validation"`
+	Profile    *profileSpec `yaml:"profile"`
 	mixinSpec  `yaml:",inline"`
 }
 
@@ -77,8 +75,9 @@ type overlay struct {
 	name     string
 	path     string // within the catalog
 	namedAt  place
-	spec     document // rooted at the spec, where there is one
-	criteria Criteria // normalized
+	spec     document   // rooted at the spec, where there is one
+	criteria Criteria   // normalized
+	variants []*variant // of its profile, the default first
 	// fault stops the recipes that apply this layer, and only those.
 	fault error
 	// parse is set on an embedded overlay that is only listed, with its name and its path.
@@ -157,13 +156,10 @@ func newOverlay(name string, doc document, spec overlaySpec) (*overlay, error) {
 	}
 	o.fault = errors.Join(checkConstraints(doc, spec.Constraints), checkValidation(doc, spec.Validation),
 		checkReadable(doc, spec.Constraints, spec.Validation), checkRulesWhole(doc, spec.Rules))
-	if !spec.Profile.IsZero() && spec.Profile.Tag != "!!null" {
-		o.fault = doc.at("profile").errorf("%v", errProfile)
-	}
+	variants, err := spec.Profile.variants(doc.within("profile"))
+	o.variants, o.fault = variants, errors.Join(o.fault, err)
 	return o, nil
 }
-
-var errProfile = errors.New("profiles are not supported; write each of the profile's values as an overlay of its own")
 
 func checkCriteria(doc document, c Criteria) error {
 	for i, value := range c.key() {

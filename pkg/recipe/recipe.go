@@ -32,10 +32,11 @@ func (r *Recipe) Component(name string) *Component {
 	return nil
 }
 
-// Metadata says where a recipe came from. It is outside the digest.
+// Metadata says where a recipe came from. But for the profile, it is outside the digest.
 type Metadata struct {
 	Name            string   `yaml:"name" json:"name"`
 	AppliedOverlays []string `yaml:"appliedOverlays,omitempty" json:"appliedOverlays,omitempty"`
+	SelectedProfile *Profile `yaml:"selectedProfile,omitempty" json:"selectedProfile,omitempty"`
 }
 
 // Criteria say which clusters and which use a recipe is for. An empty field means any.

@@ -13,17 +13,16 @@ import (
 // Resolve merges the overlays that match a query. If the query states a
 // criterion that none of them serves, the error is an [*UnservedError].
 func (c *Catalog) Resolve(query Criteria) (*Recipe, error) {
-	r, _, err := c.resolve(query.normal())
-	return r, err
+	return c.WithProfile(nil).Resolve(query)
 }
 
-// Recipe resolves the criteria of the overlay of that name.
+// Recipe resolves the criteria of the overlay of that name. It also takes any name of [Catalog.Leaves].
 func (c *Catalog) Recipe(name string) (*Recipe, error) {
 	r, _, err := c.named(name)
 	return r, err
 }
 
-func (c *Catalog) named(name string) (*Recipe, []*builtComponent, error) {
+func (c *Catalog) overlayNamed(name string, choice *Profile) (*Recipe, []*builtComponent, error) {
 	o := c.overlays[name]
 	if o == nil {
 		near := nearest.Name(name, slices.Sorted(maps.Keys(c.overlays)))
@@ -39,14 +38,11 @@ func (c *Catalog) named(name string) (*Recipe, []*builtComponent, error) {
 	if o.Criteria == nil {
 		return nil, nil, o.spec.at().errorf("overlay %s has no criteria, so it is only a parent; name one of its children", name)
 	}
-	r, parts, err := c.resolve(o.criteria)
-	if err == nil {
-		r.Metadata.Name = name
-	}
-	return r, parts, err
+	return c.resolve(o.criteria, name, choice)
 }
 
-func (c *Catalog) resolve(query Criteria) (*Recipe, []*builtComponent, error) {
+// resolve finds a name for the recipe if it is given none.
+func (c *Catalog) resolve(query Criteria, name string, choice *Profile) (*Recipe, []*builtComponent, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	applied, err := c.layersFor(query)
@@ -62,6 +58,10 @@ func (c *Catalog) resolve(query Criteria) (*Recipe, []*builtComponent, error) {
 		if o.Criteria != nil && o.criteria == query {
 			meta.Name = o.name
 		}
+	}
+	meta.Name = cmp.Or(name, meta.Name)
+	if err := c.choose(&meta, applied, choice); err != nil {
+		return nil, nil, err
 	}
 	return c.assemble(meta, query, applied)
 }
@@ -132,6 +132,9 @@ func (c *Catalog) assemble(meta Metadata, criteria Criteria, applied []*overlay)
 		c.apply(d, o)
 	}
 	if err := c.applyMixins(d); err != nil {
+		return nil, nil, err
+	}
+	if err := c.applyProfile(d, meta.SelectedProfile); err != nil {
 		return nil, nil, err
 	}
 	if err := checkSettingPhases(d.validation, d.constraintAt); err != nil {

@@ -171,7 +171,7 @@ func TestFaultsNameTheirFileAndLine(t *testing.T) {
 		`leaf.yaml:7: a: constraint ">= 1, < 2": commas`:                                  leaf(`constraints: [{name: a, value: ">= 1, < 2"}]`),
 		`leaf.yaml:7: a: unknown severity "info"`:                                         leaf("constraints: [{name: a, value: b, severity: info}]"),
 		`leaf.yaml:7: timeout "10" is no duration`:                                        leaf("validation: {deployment: {timeout: 10}}"),
-		`leaf.yaml:7: profiles are not supported`:                                         leaf("profile: {name: stack}"),
+		`leaf.yaml:7: profile stack has no values`:                                        leaf("profile: {name: stack}"),
 		`leaf.yaml:7: unknown type "Jsonnet"`:                                             leaf("componentRefs: [{name: certs, type: Jsonnet}]"),
 		`leaf.yaml:7: an item of componentRefs is empty`:                                  leaf("componentRefs:", "  -"),
 		`leaf.yaml:7: "../x" is no component name`:                                        leaf("componentRefs: [{name: ../x}]"),

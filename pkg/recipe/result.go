@@ -77,9 +77,9 @@ func decodeResult(doc document) (*Recipe, error) {
 		return nil, err
 	}
 	r.APIVersion, r.Kind, r.Criteria = resultVersion, kindResult, r.Criteria.normal()
-	r.Metadata.Name = cmp.Or(r.Metadata.Name, r.Criteria.name())
-	if err := checkName("recipe", r.Metadata.Name); err != nil {
-		return nil, doc.at("metadata", "name").errorf("%v", err)
+	r.Metadata.Name = cmp.Or(r.Metadata.Name, r.Criteria.name()+r.Metadata.SelectedProfile.suffix())
+	if err := r.Metadata.check(doc); err != nil {
+		return nil, err
 	}
 	err := cmp.Or(doc.checkIsRecipe(), checkCriteria(doc, r.Criteria), checkConstraints(doc, r.Constraints),
 		checkPhases(doc, r.Validation), checkRules(doc, r.Rules), r.orderComponents(doc))
@@ -87,6 +87,16 @@ func decodeResult(doc document) (*Recipe, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+func (m Metadata) check(doc document) error {
+	if err := m.SelectedProfile.validate(); err != nil {
+		return doc.at("metadata", "selectedProfile").errorf("%v", err)
+	}
+	if err := checkName("recipe", m.Name); err != nil {
+		return doc.at("metadata", "name").errorf("%v", err)
+	}
+	return nil
 }
 
 func (d document) checkIsRecipe() error {
@@ -131,12 +141,16 @@ func (r *Recipe) orderComponents(doc document) error {
 // recipe that only names its values files, as NVIDIA/aicr's do, gets them from
 // the catalog.
 func (c *Catalog) Load(file string, data []byte) (*Recipe, error) {
+	return c.loadFile(file, data, nil)
+}
+
+func (c *Catalog) loadFile(file string, data []byte, choice *Profile) (*Recipe, error) {
 	doc, err := parseWhole(file, data)
 	switch {
 	case err != nil:
 		return nil, err
 	case doc.isOverlay():
-		return c.loadOverlay(doc)
+		return c.loadOverlay(doc, choice)
 	case !doc.is(kindResult) && !doc.is(""):
 		return nil, doc.at("kind").errorf("a %s is no recipe; give an overlay (%s) or a resolved recipe (%s)",
 			yamldoc.Text(doc.root, "kind"), kindOverlay, kindResult)
@@ -152,7 +166,7 @@ func (d document) isSelfContained() bool {
 	})
 }
 
-func (c *Catalog) loadOverlay(doc document) (*Recipe, error) {
+func (c *Catalog) loadOverlay(doc document, choice *Profile) (*Recipe, error) {
 	o, err := parseOverlay(doc)
 	if err != nil {
 		return nil, err
@@ -165,7 +179,7 @@ func (c *Catalog) loadOverlay(doc document) (*Recipe, error) {
 		// It is a renamed copy or a rival: the catalog's own must not merge over it.
 		with.byCriteria[o.criteria.key()] = []*overlay{o}
 	}
-	return with.Recipe(o.name)
+	return with.WithProfile(choice).Recipe(o.name)
 }
 
 // nvidiaResult is NVIDIA/aicr's resolved recipe.
@@ -185,21 +199,18 @@ func (c *Catalog) hydrate(doc document) (*Recipe, error) {
 	if err := cmp.Or(doc.checkHeader(kindResult), yamldoc.DecodeStrict(doc.file, doc.root, &f), doc.checkIsRecipe()); err != nil {
 		return nil, err
 	}
-	if yamldoc.Get(&f.Metadata, "selectedProfile") != nil {
-		return nil, doc.at("metadata", "selectedProfile").errorf("%v", errProfile)
-	}
 	if !f.Metadata.IsZero() {
 		if err := yamldoc.Decode(doc.file, &f.Metadata, &meta); err != nil {
 			return nil, err
 		}
 	}
-	meta.Name = cmp.Or(meta.Name, f.Criteria.normal().name())
+	meta.Name = cmp.Or(meta.Name, f.Criteria.normal().name()+meta.SelectedProfile.suffix())
 	o, err := newOverlay(meta.Name, doc, overlaySpec{Criteria: &f.Criteria, Validation: f.Validation, mixinSpec: f.mixinSpec})
 	if err != nil {
 		return nil, err
 	}
-	if err := checkName("recipe", meta.Name); err != nil {
-		return nil, doc.at("metadata", "name").errorf("%v", err)
+	if err := meta.check(doc); err != nil {
+		return nil, err
 	}
 	c.checkFiles(o)
 	c.mu.Lock()

@@ -59,7 +59,7 @@ func TestLoadRefuses(t *testing.T) {
 		"[a]":                    "must be a mapping",
 		"kind: Snapshot":         "a Snapshot is no recipe",
 		overlay("x", "base: ''"): "x has no criteria",
-		"metadata: {selectedProfile: {name: a}}\ncomponentRefs: []":     "profiles are not supported",
+		"metadata: {selectedProfile: {name: a}}\ncomponentRefs: []":     "the profile value has no name",
 		"componentRefs: [{name: certs, valuesFile: components/a.yaml}]": "no file components/a.yaml",
 		own + "componentRefs: []\nconstrains: []":                       `f:3: unknown key "constrains"`,
 		own + "validation: {deployment: {checks: [operator-helth]}}":    `did you mean "operator-health"?`,

@@ -67,6 +67,7 @@ func TestTheSchemaHasTheKeysThatTheCodeReads(t *testing.T) {
 	}
 	compare("file", &root, reflect.TypeFor[file[yaml.Node]]())
 	compare("overlay", root.Defs["overlaySpec"], reflect.TypeFor[overlaySpec]())
+	compare("profile value", root.Defs["profileValue"], reflect.TypeFor[profileValue]())
 	compare("mixin", root.Defs["mixinSpec"], reflect.TypeFor[mixinSpec]())
 	assert.ElementsMatch(t, apiVersions, root.Properties["apiVersion"].Enum)
 	assert.ElementsMatch(t, checkname.Names(), root.Defs["phase"].Properties["checks"].Items.Enum)

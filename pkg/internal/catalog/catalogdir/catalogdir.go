@@ -50,7 +50,8 @@ func read(dir string, open func(string, fs.FS) (*recipe.Catalog, error)) (*recip
 }
 
 // Recipe takes an overlay's name, an overlay file or a resolved recipe, and gives it its images.
-func Recipe(catalog, data, arg string) (*recipe.Recipe, error) {
+// A nil profile is the recipe's default.
+func Recipe(catalog, data, arg string, profile *recipe.Profile) (*recipe.Recipe, error) {
 	if arg == "" {
 		return nil, errors.New("name a recipe with -r; 'aicr recipe list' shows the catalog's")
 	}
@@ -58,7 +59,7 @@ func Recipe(catalog, data, arg string) (*recipe.Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := load(c, arg)
+	r, err := load(c.WithProfile(profile), arg)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +71,7 @@ func IsName(arg string) bool {
 	return !isFile(arg) && !strings.ContainsAny(arg, `/\`) && !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(arg))
 }
 
-func load(c *recipe.Catalog, arg string) (*recipe.Recipe, error) {
+func load(c recipe.Profiled, arg string) (*recipe.Recipe, error) {
 	if IsName(arg) {
 		return c.Recipe(arg)
 	}

@@ -12,17 +12,28 @@ import (
 )
 
 // Leaves is a table. It omits the intent and the platform, for which 80 columns have
-// no room. They end each name.
+// no room. They end each name. The values of a profile go under their overlay.
 func Leaves(leaves []recipe.Leaf) []byte {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tSERVICE\tACCELERATOR\tOS")
-	for _, leaf := range leaves {
+	for i, leaf := range leaves {
 		c := leaf.Criteria
+		if i > 0 && leaves[i-1].File == leaf.File {
+			fmt.Fprintf(table, "  --profile %s\t\t\t\n", leaf.Profile)
+			continue
+		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", leaf.Name, c.Service, c.Accelerator, cmp.Or(c.OS, "any"))
+		if leaf.Profile != "" {
+			fmt.Fprintf(table, "  --profile %s (default)\t\t\t\n", leaf.Profile)
+		}
 	}
 	_ = table.Flush()
-	return []byte(out.String())
+	var lines strings.Builder
+	for line := range strings.Lines(out.String()) {
+		lines.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	return []byte(lines.String())
 }
 
 // Lint is a catalog's findings, counted.
