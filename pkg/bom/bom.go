@@ -4,7 +4,6 @@ package bom
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
@@ -13,7 +12,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-// BOM is the images of one recipe, by component.
+// BOM is the images of one recipe by component or, from [Running], of a cluster by namespace.
 type BOM struct {
 	Name   string
 	Digest string // the recipe's, in bare hex
@@ -104,7 +103,7 @@ func listsPods(s *snapshot.Snapshot) bool {
 }
 
 func running(c recipe.Component, s *snapshot.Snapshot, mirrors []Mirror) []Image {
-	pods := map[string]map[string]int{} // by image, then by digest
+	pods := podCounts{}
 	for _, w := range s.WorkloadsOf(c) {
 		for _, group := range w.Pods {
 			if group.Phase != "Running" {
@@ -115,19 +114,15 @@ func running(c recipe.Component, s *snapshot.Snapshot, mirrors []Mirror) []Image
 				if container.Image = imageref.Parse(container.Image).String(); counted[container] {
 					continue
 				}
-				if counted[container] = true; pods[container.Image] == nil {
-					pods[container.Image] = map[string]int{}
-				}
-				pods[container.Image][container.Digest] += group.Count
+				counted[container] = true
+				pods.add(container.Image, container.Digest, group.Count)
 			}
 		}
 	}
 	var images []Image
-	for ref, byDigest := range pods {
+	for ref := range pods {
 		image := judge(c.Images, ref, mirrors)
-		for _, digest := range slices.Sorted(maps.Keys(byDigest)) {
-			image.Running = append(image.Running, Build{Digest: digest, Pods: byDigest[digest]})
-		}
+		image.Running = pods.builds(ref)
 		images = append(images, image)
 	}
 	return images

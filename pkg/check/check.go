@@ -54,6 +54,8 @@ type Selection struct {
 	Phases   []string `json:"phases,omitempty"` // empty for all
 	Skip     []string `json:"skip,omitempty"`
 	ReadOnly bool     `json:"readOnly,omitempty"` // no probe ran
+	// ReadReleases allowed reading Helm's records. It adds installed-config to any recipe.
+	ReadReleases bool `json:"readReleases,omitempty"`
 }
 
 // Validate refuses an unknown phase or check.
@@ -69,6 +71,16 @@ func (sel Selection) Validate() error {
 		}
 	}
 	return nil
+}
+
+// added gives the recipe's checks with the one that a flag asks for, at the end of its phase.
+func (sel Selection) added(all []declared) []declared {
+	if !sel.ReadReleases || slices.ContainsFunc(all, func(d declared) bool { return d.name == InstalledConfig }) {
+		return all
+	}
+	all = append(all, declared{definition: lookup(InstalledConfig), listed: true})
+	slices.SortStableFunc(all, func(a, b declared) int { return comparePhases(a.phase, b.phase) })
+	return all
 }
 
 // leavesOut says why the user did not ask for a check, or "".
@@ -126,7 +138,7 @@ func RunAt(r *recipe.Recipe, s *snapshot.Snapshot, sel Selection, at Revisions) 
 
 func (in input) judge(sel Selection, at Revisions) []Result {
 	var results []Result
-	for _, d := range declare(in.recipe, at) {
+	for _, d := range sel.added(declare(in.recipe, at)) {
 		number, rev := at.of(d.definition)
 		in.edition = rev.edition
 		result := d.run(rev, in, sel)

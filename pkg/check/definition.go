@@ -60,7 +60,7 @@ func (r revision) inBothEditions() []revision {
 // definitions are the checks that a recipe may list, by phase.
 var definitions = sync.OnceValue(func() []definition {
 	all := slices.Concat(
-		healthChecks(), operatorChecks(), versionChecks(), configChecks(), rayChecks(), topologyChecks(),
+		healthChecks(), operatorChecks(), versionChecks(), configChecks(), releaseChecks(), rayChecks(), topologyChecks(),
 		deviceChecks(), metricChecks(), serviceChecks(), gangChecks(), performanceChecks())
 	slices.SortStableFunc(all, func(a, b definition) int { return comparePhases(a.phase, b.phase) })
 	return all

@@ -11,7 +11,7 @@ import (
 type rbacFlags struct {
 	catalog                 catalogFlags
 	recipe, account, output string
-	readOnly                bool
+	readOnly, readReleases  bool
 }
 
 func (a *app) rbacCommand() *cobra.Command {
@@ -48,6 +48,7 @@ keeps that account's writes within the probes' namespaces.`,
 	}
 	f.catalog.recipeFlag(cmd, &f.recipe)
 	cmd.Flags().BoolVar(&f.readOnly, "read-only", false, "leave out what only probes need")
+	cmd.Flags().BoolVar(&f.readReleases, "read-releases", false, "also print Roles that list the Secrets in the charts' namespaces")
 	cmd.Flags().StringVar(&f.account, "service-account", "", "also print the account `NAMESPACE/NAME`, and bind the role to it")
 	f.catalog.register(cmd)
 	outputFlag(cmd, &f.output)
@@ -59,12 +60,18 @@ func (f *rbacFlags) role() (*probe.Role, error) {
 	add := func(r *recipe.Recipe, err error) error {
 		if err == nil {
 			role.Read(check.Needs(r))
+			if f.readReleases {
+				role.Read(check.ReleaseNeeds(r))
+			}
 			role.Probe(r, check.Probes(r, check.Selection{ReadOnly: f.readOnly}))
 		}
 		return err
 	}
 	if f.recipe != "" {
 		return role, add(f.catalog.recipe(f.recipe))
+	}
+	if f.readReleases {
+		return nil, errReleasesNeedRecipe
 	}
 	catalog, err := f.catalog.open()
 	if err != nil {

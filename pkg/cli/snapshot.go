@@ -36,10 +36,13 @@ func (f *clusterFlags) connect() (*cluster.Client, error) {
 	return cluster.Connect(f.Kubeconfig, f.Context, f.RequestTimeout)
 }
 
+var errReleasesNeedRecipe = errors.New("--read-releases is for the charts of one recipe; name it with -r")
+
 type snapshotFlags struct {
 	catalog        catalogFlags
 	cluster        clusterFlags
 	recipe, output string
+	readReleases   bool
 }
 
 func (a *app) snapshotCommand() *cobra.Command {
@@ -57,6 +60,7 @@ publishes of it does not.`,
 	}
 	f.catalog.register(cmd)
 	f.catalog.recipeFlag(cmd, &f.recipe)
+	cmd.Flags().BoolVar(&f.readReleases, "read-releases", false, "compare Helm's records, which are Secrets, with the recipe of -r")
 	f.cluster.register(cmd)
 	outputFlag(cmd, &f.output)
 	return cmd
@@ -98,6 +102,8 @@ func (f *snapshotFlags) needs() (snapshot.Needs, error) {
 	var err error
 	if f.recipe != "" {
 		r, err = f.catalog.recipe(f.recipe)
+	} else if f.readReleases {
+		err = errReleasesNeedRecipe
 	}
 	if err != nil {
 		return snapshot.Needs{}, err
@@ -110,6 +116,9 @@ func (f *snapshotFlags) needs() (snapshot.Needs, error) {
 		return catalogNeeds(catalog)
 	}
 	needs := check.Needs(r)
+	if f.readReleases {
+		needs.Add(check.ReleaseNeeds(r))
+	}
 	needs.Platforms = catalog.Platforms()
 	return needs, nil
 }

@@ -69,6 +69,9 @@ type Needs struct {
 	Words []string
 	// Rules are those whose variables are read.
 	Rules []recipe.Rule
+	// Installs are the components to compare with their releases. HelmRecords allows reading Secrets for that.
+	Installs    []recipe.Component
+	HelmRecords bool
 	// Platforms are what a catalog adds to the built-in ones, or nil.
 	Platforms *recipe.Platforms
 }
@@ -79,6 +82,8 @@ func (n *Needs) Add(more Needs) {
 	n.APIs = append(n.APIs, more.APIs...)
 	n.Words = append(n.Words, more.Words...)
 	n.Rules = append(n.Rules, more.Rules...)
+	n.Installs = append(n.Installs, more.Installs...)
+	n.HelmRecords = n.HelmRecords || more.HelmRecords
 	n.Platforms = more.Platforms.Over(n.Platforms)
 }
 

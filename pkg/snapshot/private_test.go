@@ -82,6 +82,8 @@ func everything() (*snapshot.Snapshot, *recipe.Recipe, snapshot.Needs) {
 	r.Rules = []recipe.Rule{{Name: "example.com/" + secret}}
 	own := snapshot.NewRuleRecord(r.Rules[0])
 	s.Rules[0].Name, s.Rules[0].Reads, s.Rules[0].State = own.Name, own.Reads, snapshot.Listed
+	install := snapshot.NewInstall(r.Components[0])
+	s.Installs[0].Component, s.Installs[0].Against = install.Component, install.Against
 	s.NodeLabels["pool"] = s.NodeLabels[secret]
 	r.Validation.Deployment = &recipe.Phase{Checks: []string{"mnnvl-topology", "ray-operator"}}
 	needs.APIs = []string{"things.example"}
@@ -109,6 +111,8 @@ var chosen = map[string]string{
 	"RuleRecord":    "Name Reads State",
 	"RuleGroup":     "Values Unread Count",
 	"LabelValue":    "Value Unset Count",
+	"Install":       "Component Against HelmRecords Managers",
+	"Release":       "By Name Chart Version Doubt Changed Missing Added",
 	"Mirror":        "From To",
 	"NodeSigns":     "Count Expected Has PeersHave ByClaim Faults Pauses",
 	"Server":        "Version Platform",
@@ -146,7 +150,7 @@ var chosen = map[string]string{
 }
 
 // unmasked are the texts that only ever hold words of aicr, of the catalog or of Kubernetes.
-const unmasked = `Snapshot.APIs RuleRecord.Name RuleGroup.Values RuleGroup.Unread Workload.Flags
+const unmasked = `Snapshot.APIs Release.Changed Release.Missing RuleRecord.Name RuleGroup.Values RuleGroup.Unread Workload.Flags
 Preflight.RayFloor Gang.Kind Note.Rule Note.Term PodSet.Barred Limit.Kind`
 
 func TestOnlyTheChosenFieldsArePublished(t *testing.T) {
@@ -168,5 +172,5 @@ func TestOnlyTheChosenFieldsArePublished(t *testing.T) {
 	maps.DeleteFunc(masked, func(_ string, hasSecret bool) bool { return !hasSecret })
 	assert.ElementsMatch(t, strings.Fields(unmasked), slices.Collect(maps.Keys(masked)))
 
-	assert.ElementsMatch(t, append(want, "Node.Name"), slices.Collect(maps.Keys(published(true))), "with real names")
+	assert.ElementsMatch(t, append(want, "Node.Name", "PodImage.Namespace", "PodImage.Image", "PodImage.Digest", "PodImage.Pods"), slices.Collect(maps.Keys(published(true))), "with real names")
 }

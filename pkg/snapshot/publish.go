@@ -61,6 +61,8 @@ func (s *Snapshot) Publishable(r *recipe.Recipe, needs Needs, realNames bool) *S
 	for _, rule := range r.Rules {
 		out.Rules = append(out.Rules, s.Rule(rule).publish())
 	}
+	out.Images = s.publishImages(m)
+	out.Installs = s.publishInstalls(r, m)
 	out.NodeLabels = s.publishLabels(r, m)
 	out.Topology = s.publishTopology(r, m)
 	out.Preflight = s.Preflight.publish(m)

@@ -25,6 +25,10 @@ type Snapshot struct {
 	// Namespaces maps a name to its phase.
 	Namespaces map[string]string `yaml:"namespaces,omitempty"`
 	Workloads  []Workload        `yaml:"workloads,omitempty"`
+	// Images are those of every pod, whatever made it and whether or not it has ended.
+	Images []PodImage `yaml:"images,omitempty"`
+	// Installs say how a recipe's components were installed.
+	Installs []Install `yaml:"installs,omitempty"`
 	// APIs maps each served type, such as clusterpolicies.nvidia.com, to its
 	// versions, the preferred one first.
 	APIs map[string][]string `yaml:"apis,omitempty"`
@@ -117,7 +121,8 @@ type Server struct {
 func (s *Snapshot) Lacks(needs Needs) bool {
 	return slices.ContainsFunc(builtinLists(), func(key string) bool { return s.State(key) == NotCollected }) ||
 		slices.ContainsFunc(needs.Objects, func(n Need) bool { return !n.Optional && s.List(n).State == NotCollected }) ||
-		slices.ContainsFunc(needs.Rules, func(r recipe.Rule) bool { return s.Rule(r).State == NotCollected })
+		slices.ContainsFunc(needs.Rules, func(r recipe.Rule) bool { return s.Rule(r).State == NotCollected }) ||
+		slices.ContainsFunc(needs.Installs, func(c recipe.Component) bool { return s.lacksInstall(c, needs) })
 }
 
 // Complete takes from live what s did not collect of needs. It refuses a live
@@ -148,7 +153,9 @@ func (s *Snapshot) Complete(live *Snapshot, needs Needs) error {
 	if take(ListAPIs) {
 		s.APIs = live.APIs
 	}
-	take(ListPods)
+	if take(ListPods) {
+		s.Images = live.Images
+	}
 	for _, kind := range workloadKinds() {
 		if take(WorkloadList(kind)) {
 			s.Workloads = append(s.Workloads, slices.DeleteFunc(slices.Clone(live.Workloads),
@@ -165,6 +172,7 @@ func (s *Snapshot) Complete(live *Snapshot, needs Needs) error {
 			s.Rules = append(slices.Clip(s.Rules), live.Rule(rule))
 		}
 	}
+	s.completeInstalls(live, needs)
 	s.Lists = lists
 	return nil
 }

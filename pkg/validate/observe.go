@@ -21,6 +21,9 @@ const (
 func (v *validation) observe(ctx context.Context) error {
 	needs := check.Needs(v.recipe)
 	needs.Add(v.preflight.needs())
+	if v.given.Selection.ReadReleases {
+		needs.Add(check.ReleaseNeeds(v.recipe))
+	}
 	if v.finder != nil {
 		needs = v.finder.Needs()
 	}

@@ -41,7 +41,7 @@ type Options struct {
 	// SnapshotDigest is that of Snapshot's file, as sha256:HEX, for the evidence to name.
 	SnapshotDigest string
 
-	// Selection (--phase, --skip-check, --read-only) narrows the checks.
+	// Selection (--phase, --skip-check, --read-only, --read-releases) picks the checks.
 	Selection check.Selection
 	// NodeSelector leaves out the GPU nodes that lack one of these labels.
 	NodeSelector map[string]string
@@ -73,6 +73,8 @@ func (o Options) Validate() error {
 	switch {
 	case o.surveys() && len(o.Selection.Phases)+len(o.Selection.Skip) > 0:
 		return errors.New("--phase and --skip-check narrow a recipe's checks; name one with -r, or leave them out")
+	case o.Selection.ReadReleases && o.Recipe == nil:
+		return errors.New("--read-releases compares releases with a recipe; name one with -r")
 	case o.NoCluster && o.Snapshot == nil && len(o.Workloads) == 0:
 		return errors.New("--no-cluster needs something to judge; pass -s SNAPSHOT or --workload FILE")
 	case o.SnapshotDigest != "" && (o.Snapshot == nil || !oci.IsDigest(o.SnapshotDigest)):

@@ -99,6 +99,9 @@ func (c *Cluster) Restore() error {
 	return c.Settle()
 }
 
+// Define adds a CRD, given as a line of stack.yaml.
+func (c *Cluster) Define(crd string) error { return c.define([]object{definition(crd)}) }
+
 // define adds the CRDs that are not yet served, so it keeps KAI's real ones.
 func (c *Cluster) define(crds []object) error {
 	missing, err := c.unserved(crds)

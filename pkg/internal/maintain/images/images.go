@@ -4,6 +4,7 @@ package images
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,11 +41,15 @@ var workloadKinds = []string{
 	"ReplicationController", "Job", "CronJob", "DeploymentConfig", "Rollout",
 }
 
+// pulled is how some versions of Helm name the chart that they fetched. Where the
+// outputs of several runs are joined, it would read as part of the object before.
+var pulled = regexp.MustCompile(`(?m)^Pulled: \S+\r?\nDigest: \S+`)
+
 // Extract returns every place in a stream of YAML documents that names an
 // image. A reference that is malformed is an error, since leaving it out would
 // make the list look whole.
 func Extract(file string, data []byte) ([]Found, error) {
-	roots, err := yamldoc.ParseAllUpTo(file, data, yamldoc.MaxSnapshotSize)
+	roots, err := yamldoc.ParseAllUpTo(file, pulled.ReplaceAll(data, []byte("\n")), yamldoc.MaxSnapshotSize)
 	if err != nil {
 		return nil, err
 	}
@@ -99,8 +104,6 @@ func (w *walker) document(root *yaml.Node) {
 		return
 	case root.Kind == yaml.SequenceNode:
 		items = root
-	case kind == "" && yamldoc.Get(root, "Pulled") != nil:
-		return // some versions of Helm name the chart that they pulled
 	case kind == "CustomResourceDefinition":
 		return // a schema's examples are not deployed
 	case !strings.HasSuffix(kind, "List"):

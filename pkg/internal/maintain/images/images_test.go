@@ -72,7 +72,11 @@ func TestExtract(t *testing.T) {
 		"a deep path with no registry": {
 			resource("{image: {name: binder, repository: local/dev/kai, tag: v1}}"), []string{"operand docker.io/local/dev/kai/binder:v1"},
 		},
-		"Helm's word of a pull":   {"Pulled: ghcr.io/a/chart:1.0.0\nDigest: " + digest + "\n---\n" + pod("image: 'r.io/x:1'"), []string{"pod r.io/x:1"}},
+		"Helm's word of a pull": {"Pulled: ghcr.io/a/chart:1.0.0\nDigest: " + digest + "\n---\n" + pod("image: 'r.io/x:1'"), []string{"pod r.io/x:1"}},
+		"the joined output of several pulls": {
+			pod("image: 'r.io/x:1'") + strings.Repeat("\nPulled: ghcr.io/a/chart:2.0.0\nDigest: "+digest, 2) + "\n---\n" + pod("image: 'r.io/y:2'"),
+			[]string{"pod r.io/x:1", "pod r.io/y:2"},
+		},
 		"a repository alone":      {resource("{image: {repository: nginx, tag: ''}}"), []string{"operand docker.io/library/nginx incomplete"}},
 		"a name that only labels": {resource("{image: {name: b, repository: r.io/a/b, tag: v1}}"), []string{"operand r.io/a/b:v1"}},
 		"variables with one stem": {

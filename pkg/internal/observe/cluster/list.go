@@ -21,6 +21,8 @@ const (
 // source is where a list is, and the forms that it is asked for in.
 type source struct {
 	path, accept string
+	// selector, if there is one, is of labels.
+	selector string
 	// builtin is set for a type that every API server has. Its 404 is a fault, and does not say that there are none.
 	builtin bool
 }
@@ -74,6 +76,9 @@ func (c *Client) eachItem(ctx context.Context, from source, use func(item) error
 
 func (c *Client) fetchPages(ctx context.Context, from source, pages chan<- page) error {
 	query := url.Values{"limit": {strconv.Itoa(pageSize)}}
+	if from.selector != "" {
+		query.Set("labelSelector", from.selector)
+	}
 	for {
 		response, err := c.get(ctx, from.path+"?"+query.Encode(), from.accept)
 		if err != nil {

@@ -35,7 +35,7 @@ func listPath(resource, version, namespace string) string {
 }
 
 // objects discovers the served types, then lists those that are needed.
-func (o *observation) objects(ctx context.Context, needs []snapshot.Need) error {
+func (o *observation) objects(ctx context.Context, needs snapshot.Needs) error {
 	apis, discovered, err := o.client.discover(ctx)
 	if err != nil {
 		return err
@@ -50,7 +50,8 @@ func (o *observation) objects(ctx context.Context, needs []snapshot.Need) error 
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrency)
-	for key, need := range merged(needs) {
+	group.Go(func() error { return o.installs(ctx, needs, discovered) })
+	for key, need := range merged(needs.Objects) {
 		version, state := servedVersion(need.Type, apis, discovered)
 		if state != snapshot.Listed {
 			set(key, snapshot.List{State: state})

@@ -61,7 +61,7 @@ func (c *Client) Observe(ctx context.Context, needs snapshot.Needs) (*snapshot.S
 	builtin(ctx, o, snapshot.WorkloadList("Deployment"), decoded(addDeployment), addWorkloads)
 	builtin(ctx, o, snapshot.WorkloadList("DaemonSet"), decoded(addDaemonSet), addWorkloads)
 	builtin(ctx, o, snapshot.WorkloadList("StatefulSet"), decoded(addStatefulSet), addWorkloads)
-	group.Go(func() error { return o.objects(ctx, needs.Objects) })
+	group.Go(func() error { return o.objects(ctx, needs) })
 	if err := group.Wait(); err != nil {
 		return nil, fmt.Errorf("cluster %s: %w", c.api.Server.Redacted(), err)
 	}
@@ -125,6 +125,7 @@ func (o *observation) join(needs snapshot.Needs) {
 	if s.State(snapshot.ListPods) != snapshot.Listed {
 		return
 	}
+	s.Images = o.pods.images.sorted()
 	placed := newPlacement(s, &o.pods)
 	for i := range s.Workloads {
 		placed.place(&s.Workloads[i])

@@ -15,8 +15,9 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
-// podTotals is all that is kept of the pods: what they take of each node, and each workload's groups.
+// podTotals is all that is kept of the pods: their images, what they take of each node, and each workload's groups.
 type podTotals struct {
+	images podImages
 	used   map[string]snapshot.Resources
 	groups map[owner]map[string]*snapshot.PodGroup
 }
@@ -24,11 +25,13 @@ type podTotals struct {
 type owner struct{ kind, namespace, name string }
 
 func (t *podTotals) add(pod *corev1.Pod) {
+	if t.used == nil {
+		t.images, t.used, t.groups = podImages{}, map[string]snapshot.Resources{}, map[owner]map[string]*snapshot.PodGroup{}
+	}
+	group := describe(pod)
+	t.images.add(pod, group.Containers)
 	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
 		return
-	}
-	if t.used == nil {
-		t.used, t.groups = map[string]snapshot.Resources{}, map[owner]map[string]*snapshot.PodGroup{}
 	}
 	if node := pod.Spec.NodeName; node != "" {
 		if t.used[node] == nil {
@@ -38,7 +41,7 @@ func (t *podTotals) add(pod *corev1.Pod) {
 		t.used[node][string(corev1.ResourcePods)]++
 	}
 	if o, ok := ownerOf(pod); ok && pod.DeletionTimestamp == nil {
-		t.count(o, describe(pod), pod.Spec.NodeName)
+		t.count(o, group, pod.Spec.NodeName)
 	}
 }
 

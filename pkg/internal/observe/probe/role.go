@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/release"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -22,6 +23,8 @@ type Role struct {
 	readOnly bool
 	// rules are by namespace. Those of the whole cluster are under "".
 	rules map[string][]rbacv1.PolicyRule
+	// releases are the namespaces whose Secrets are read. Those rights have a name of their own.
+	releases []string
 }
 
 // NewRole starts with the lists that every snapshot has.
@@ -43,6 +46,13 @@ func (r *Role) Read(needs snapshot.Needs) {
 	}
 	for _, rule := range needs.Rules {
 		r.allow(rule.For.Namespace, check.Right{Type: rule.For.ListedType(), Verbs: []string{"list"}})
+	}
+	for _, c := range needs.Installs {
+		r.allow("", check.Right{Type: release.FluxType, Verbs: []string{"list"}})
+		r.allow("", check.Right{Type: release.ArgoType, Verbs: []string{"list"}})
+		if needs.HelmRecords {
+			r.releases = append(r.releases, release.NamespaceOf(c))
+		}
 	}
 }
 
@@ -76,18 +86,11 @@ func (r *Role) Manifests(account string) ([]byte, error) {
 	}
 	var objects []object
 	for _, namespace := range slices.Sorted(maps.Keys(r.rules)) {
-		kind, metadata := "ClusterRole", object{"name": r.name}
-		if namespace != "" {
-			kind, metadata["namespace"] = "Role", namespace
-		}
-		objects = append(objects, object{"apiVersion": rbacv1.GroupName + "/v1", "kind": kind, "metadata": metadata, "rules": merge(r.rules[namespace])})
-		if account != "" {
-			objects = append(objects, object{
-				"apiVersion": rbacv1.GroupName + "/v1", "kind": kind + "Binding", "metadata": metadata,
-				"roleRef":  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: r.name},
-				"subjects": []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: home, Name: name}},
-			})
-		}
+		objects = append(objects, grant(r.name, namespace, merge(r.rules[namespace]), account)...)
+	}
+	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(r.releases))) {
+		secrets := rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"secrets"}, Verbs: []string{"list"}}
+		objects = append(objects, grant("aicr-read-releases", namespace, []rbacv1.PolicyRule{secrets}, account)...)
 	}
 	if account != "" {
 		objects = append(objects, object{"apiVersion": "v1", "kind": "ServiceAccount", "metadata": object{"namespace": home, "name": name}})
@@ -104,6 +107,24 @@ func (r *Role) Manifests(account string) ([]byte, error) {
 		documents = append(documents, document)
 	}
 	return bytes.Join(documents, []byte("---\n")), nil
+}
+
+// grant makes a Role, or a ClusterRole if the namespace is "", and binds it to the account if there is one.
+func grant(name, namespace string, rules []rbacv1.PolicyRule, account string) []object {
+	kind, metadata := "ClusterRole", object{"name": name}
+	if namespace != "" {
+		kind, metadata["namespace"] = "Role", namespace
+	}
+	role := object{"apiVersion": rbacv1.GroupName + "/v1", "kind": kind, "metadata": metadata, "rules": rules}
+	home, user, bound := strings.Cut(account, "/")
+	if !bound {
+		return []object{role}
+	}
+	return []object{role, {
+		"apiVersion": rbacv1.GroupName + "/v1", "kind": kind + "Binding", "metadata": metadata,
+		"roleRef":  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: name},
+		"subjects": []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: home, Name: user}},
+	}}
 }
 
 // confinement refuses the user's writes outside the probes' namespaces. Reviews

@@ -54,12 +54,37 @@ func BOM(b *bom.BOM) []byte {
 	return []byte(out.String() + "\n")
 }
 
+// Running gives each image a row under its namespace.
+func Running(b *bom.BOM) []byte {
+	var out strings.Builder
+	distinct := map[string]bool{}
+	for _, c := range b.Components {
+		out.WriteString(safetext.Wrap("", c.Name))
+		for _, image := range c.Images {
+			distinct[image.Ref] = true
+			pods := 0
+			for _, build := range image.Running {
+				pods += build.Pods
+			}
+			lead := fmt.Sprintf("  %5d  ", pods)
+			name, _, _ := strings.Cut(image.Ref, "@")
+			for _, line := range append([]string{name}, remarksOn(image)...) {
+				out.WriteString(safetext.Wrap(lead, line))
+				lead = strings.Repeat(" ", len(lead))
+			}
+		}
+	}
+	return fmt.Appendf(nil, "   PODS  IMAGE\n%s\n%d in all\n", out.String(), len(distinct))
+}
+
 // Images holds only what a copying tool can pull, and notes what it leaves out.
 func Images(b *bom.BOM, notef func(format string, args ...any)) []byte {
 	var lines []string
 	for _, c := range b.Components {
 		for _, image := range c.Images {
 			switch {
+			case strings.HasPrefix(image.Ref, snapshot.MaskedRegistry+"/"):
+				notef("warning: left out %s, whose name the evidence masks", image.Ref)
 			case image.Incomplete:
 				notef("warning: left out %s, which is incomplete: %s", image.Ref, whyIncomplete(image))
 			case image.Digest != "" && image.Ref == image.Expected && !strings.Contains(image.Ref, "@"):

@@ -10,6 +10,7 @@ func Names() []string {
 		"gpu-operator-version",
 		"component-versions",
 		"operator-config",
+		"installed-config",
 		"ray-operator",
 		"mnnvl-topology",
 		"check-nvidia-smi",
