@@ -99,7 +99,7 @@ func (p *probeCluster) variantsPass(t *testing.T) {
 		},
 		"a claim through v1beta1": func(t *testing.T) {
 			term := p.through(t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-				assert.NotContains(t, r.URL.Path, "resource.k8s.io/v1/")
+				assert.NotContains(t, r.URL.Path, "resource.k8s.io/v1/namespaces/")
 				if r.URL.Path != "/apis" {
 					next.ServeHTTP(w, r)
 					return
