@@ -85,10 +85,10 @@ accelerators:
   - {name: b200}
   - {name: b100}
   - {name: h200}
-  - {name: h100}
+  - {name: h100, products: [h100, h100l, h100xm]} # the others are its names as a vGPU
   - {name: h800}
   - {name: h20}
-  - {name: a100}
+  - {name: a100, products: [a100, a100d, a100x, a100dx]}
   - {name: a800}
   - {name: a40}
   - {name: a30}

@@ -102,7 +102,8 @@ components:
       defaultRepository: https://nvidia.github.io/dcgm-exporter/helm-charts
     health:
       workloads:
-        - {name: dcgm-exporter, kind: DaemonSet, image: dcgm-exporter, allowZero: true}
+        - {name: dcgm-exporter, kind: DaemonSet, labels: {app.kubernetes.io/name: dcgm-exporter}, allowZero: true}
+        - {name: dcgm-exporter, kind: DaemonSet, image: nvidia/k8s/dcgm-exporter, allowZero: true}
 
   - name: dynamo-platform
     helm:
@@ -428,8 +429,18 @@ components:
     offersGPUs: true
     health:
       workloads:
-        # Its static manifest has no labels. gpu-nodes tells of a node that lacks it.
-        - {name: nvidia-device-plugin, kind: DaemonSet, image: k8s-device-plugin, allowZero: true}
+        # From its chart, or from its static manifest, which has no labels.
+        # gpu-nodes tells of a node that lacks it.
+        - name: nvidia-device-plugin
+          kind: DaemonSet
+          labels: {app.kubernetes.io/name: nvidia-device-plugin}
+          except: [gpu-feature-discovery, mps-control-daemon]
+          allowZero: true
+        - name: nvidia-device-plugin
+          kind: DaemonSet
+          image: nvidia/k8s-device-plugin
+          except: [gpu-feature-discovery, mps-control-daemon]
+          allowZero: true
 
   - name: nvidia-dra-driver-gpu
     helm:

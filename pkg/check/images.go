@@ -120,7 +120,7 @@ func (j *imageJudge) image(w snapshot.Workload, c snapshot.Container, record fun
 	switch {
 	case !m.Same && j.component.ImagesFrom != imagelock.Rendered && setsTag(j.component.Values, ref.Tag):
 	// The recipe asks for this tag, which a declared entry cannot know.
-	case !m.Same && ref.Tag == "" && ref.Digest != "" && pinned == "":
+	case !m.Same && ref.Tag == "" && ref.Digest != "" && pinned == "" && j.component.ImagesFrom != imagelock.Observed:
 		j.warnf("%s: %s runs %s by a digest that the lock does not have", name, w, want.Repository())
 		j.registry(ref, m)
 		return false

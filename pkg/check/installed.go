@@ -90,12 +90,15 @@ func judgeGPUStack(in input, found []Installed) Result {
 		}
 	}
 
+	operator := in.recipe.Component(gpuOperator)
 	switch {
+	case len(names) == 1 && operator != nil && switchedOff(operator.Values, "devicePlugin.enabled"):
+		f.warnf("the GPU operator's device plugin is off, and no other was found; that is right only if the nodes bring their own")
 	case len(names) > 0 || len(f.errs) > 0:
 	case slices.ContainsFunc(in.snapshot.Nodes, func(g snapshot.NodeGroup) bool { return g.GPUs > 0 }):
 		f.errorf("no GPU stack was found: nodes offer GPUs, but through no GPU operator, device plugin or DRA driver that aicr knows")
 		r := f.result(expected, "", "")
-		r.Next = "If it was removed, install it again. If it is your own, give it an entry with offersGPUs in a registry.yaml, and pass --data."
+		r.Next = "If it was removed or runs on no node, mend that. If it is your own, give it an entry with offersGPUs in a registry.yaml, and pass --data."
 		return r
 	default:
 		f.failf("no GPU stack was found: the cluster runs no GPU operator, device plugin or DRA driver")
@@ -127,6 +130,7 @@ func judgeInstalled(in input, c Installed) Result {
 	for _, w := range workloads {
 		images.runsNoneOfItsOwn(w)
 	}
+	images.swapped()
 
 	f.errs = append(f.errs, lacking.errs...)
 	for _, text := range lacking.failures {

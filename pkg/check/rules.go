@@ -43,7 +43,7 @@ func judgeRule(in input, rule recipe.Rule) Result {
 		return r
 	case record.State == snapshot.NotServed:
 		f.failf("%s: the API %s is not served", rule.Name, rule.For.Type)
-		next = "Compare the rule's type with 'kubectl api-resources', and leave out its namespace if the type has none."
+		next = "Compare the rule's type with 'kubectl api-resources'."
 	case total == 0 && !rule.AllowNone:
 		f.failf("%s: it matches no object: there are no %s", rule.Name, selection(rule.For))
 		next = "Install what the rule is for. If there need be none, give it allowNone."
@@ -52,7 +52,7 @@ func judgeRule(in input, rule recipe.Rule) Result {
 
 	r := f.result(rule.Expression, fmt.Sprintf("holds of %d %s", total, selection(rule.For)), next)
 	if r.Status == Error {
-		r.Next = "Mend the rule. A field that may be absent is read as object.?field.orValue(...)."
+		r.Next = "Mend the rule or the snapshot: docs/rules.md has the limits, and how to read a field that may be absent."
 	}
 	return r
 }

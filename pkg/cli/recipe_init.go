@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -62,7 +63,7 @@ func (a *app) initRecipe(ctx context.Context, f *initFlags) error {
 		return err
 	}
 
-	r, unpinned, err := finder.Pin(s, f.name)
+	pinned, err := finder.Pin(s, f.name)
 	switch {
 	case errors.Is(err, installed.ErrNothingToPin):
 		return exit(exitFailed, err)
@@ -71,15 +72,15 @@ func (a *app) initRecipe(ctx context.Context, f *initFlags) error {
 	case err != nil:
 		return err
 	}
-	data, err := recipefile.Commented(r)
+	data, err := recipefile.Commented(pinned.Recipe)
 	if err != nil {
 		return err
 	}
-	r, err = recipe.Parse("the new recipe", data)
+	pinned.Recipe, err = recipe.Parse("the new recipe", data)
 	if err != nil {
 		return err
 	}
-	a.notePinned(r, s, unpinned)
+	a.notePinned(pinned, s)
 	return a.output(f.output, data)
 }
 
@@ -109,10 +110,20 @@ func isFilled(path string) bool {
 }
 
 // notePinned also says where the cluster falls short of its own recipe: a fault is never pinned as wanted.
-func (a *app) notePinned(r *recipe.Recipe, s *snapshot.Snapshot, unpinned int) {
+func (a *app) notePinned(pinned *installed.Pinned, s *snapshot.Snapshot) {
 	a.Notef("Saw %s.", report.Cluster(s.Fingerprint()))
-	a.Notef("Components pinned: %d. Workloads of no known component, which are left out: %d.", len(r.Components), unpinned)
-	for _, result := range check.Run(r, s, check.Selection{}).Checks {
+	var names []string
+	for _, c := range pinned.Components {
+		names = append(names, c.Name+" in "+c.Namespace)
+	}
+	a.Notef("Pinned %s.", strings.Join(names, ", "))
+	if pinned.LeftOut > 0 {
+		a.Notef("Left out the workloads of no known component (%d), which 'aicr validate' lists.", pinned.LeftOut)
+	}
+	if len(pinned.Registries) > 0 {
+		a.Notef("Warning: it names images in %s, and evidence would publish those names.", strings.Join(pinned.Registries, ", "))
+	}
+	for _, result := range check.Run(pinned.Recipe, s, check.Selection{}).Checks {
 		if result.Status == check.Failed || result.Status == check.Error {
 			a.Notef("Warning: the cluster does not pass %s as it is: %s", result.Name, result.Reason)
 		}

@@ -149,7 +149,7 @@ type Component struct {
 	HealthBorrowed bool `yaml:"healthBorrowed,omitempty" json:"healthBorrowed,omitempty"`
 	// Images are those that the image lock expects. They are outside the digest.
 	Images []Image `yaml:"images,omitempty" json:"images,omitempty"`
-	// ImagesFrom says how the lock got them: rendered, declared or unknown.
+	// ImagesFrom says how the lock got them: rendered, declared or unknown. It is observed if they are a cluster's.
 	ImagesFrom string `yaml:"imagesFrom,omitempty" json:"imagesFrom,omitempty"`
 	// ChartDigest is that of a chart that lies in the catalog. It is outside the recipe's digest.
 	ChartDigest string `yaml:"chartDigest,omitempty" json:"chartDigest,omitempty"`
@@ -194,6 +194,8 @@ type WorkloadRule struct {
 	Labels map[string]string `yaml:"labels,omitempty" json:"labels,omitempty"`
 	// Image tells apart workloads whose labels are alike: one container's repository must end in it.
 	Image string `yaml:"image,omitempty" json:"image,omitempty"`
+	// Except leaves out the workloads whose names end in one of these, where not even an image tells them apart.
+	Except []string `yaml:"except,omitempty" json:"except,omitempty"`
 	// Optional lets the workload be absent. One that is there is still judged.
 	Optional bool `yaml:"optional,omitempty" json:"optional,omitempty"`
 	// Unless is a dotted path into the values. The rule is optional where that value is false.

@@ -131,7 +131,7 @@ func (w *Workload) matches(namespace string, rule recipe.WorkloadRule) bool {
 
 // Fits reports whether a rule would select the workload, for a component in its namespace.
 func (w *Workload) Fits(rule recipe.WorkloadRule) bool {
-	if w.Kind != rule.Kind {
+	if w.Kind != rule.Kind || slices.ContainsFunc(rule.Except, func(end string) bool { return strings.HasSuffix(w.Name, end) }) {
 		return false
 	}
 	for key, want := range rule.Labels {

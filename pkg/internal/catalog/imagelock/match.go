@@ -54,3 +54,6 @@ func compare(image recipe.Image, want, running imageref.Ref) Match {
 	}
 	return m
 }
+
+// Observed says of a recipe's images that they are those which a cluster ran, and come from no lock.
+const Observed = "observed"

@@ -68,6 +68,9 @@ func (o *observation) objects(ctx context.Context, needs []snapshot.Need) error 
 			if state == snapshot.Listed {
 				state, err = o.client.readRules(ctx, readers, version)
 			}
+			if rule := readers[0].rule; state == snapshot.NotServed && version != "" && rule.For.Namespace != "" {
+				return fmt.Errorf("rule %s: %s are in no namespace; leave it out", rule.Name, rule.For.Type)
+			}
 			for _, r := range readers {
 				r.record.State = state
 			}

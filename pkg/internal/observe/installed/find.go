@@ -60,10 +60,13 @@ func namespacesOf(k recipe.Known, s *snapshot.Snapshot, workloads []*snapshot.Wo
 			continue
 		}
 		ofChart := w.ChartVersion(k.Chart) != ""
+		byPath, byName := runsOnly(k.Images, w)
+		// The rules of a component that the lock does not know are ways to install one workload, if none is required.
+		unlocked := len(k.Images) == 0 && (i == 0 || k.Health.Workloads[0].AllowZero)
 		switch {
-		case i == 0 && (ofChart || len(k.Images) == 0 || runsOnly(k.Images, w)):
+		case unlocked || i == 0 && (ofChart || byPath):
 			byFirst[w.Namespace] = true
-		case ofChart || hasAPIs && runsOnly(k.Images, w):
+		case ofChart || hasAPIs && byName:
 			byOthers[w.Namespace] = true
 		}
 	}
@@ -73,14 +76,18 @@ func namespacesOf(k recipe.Known, s *snapshot.Snapshot, workloads []*snapshot.Wo
 	return slices.Sorted(maps.Keys(byFirst))
 }
 
-// runsOnly asks it of every container, since many operators share a proxy's image.
-func runsOnly(images []recipe.Image, w *snapshot.Workload) bool {
-	return len(w.MainImages()) > 0 && !slices.ContainsFunc(w.MainImages(), func(image string) bool {
+// runsOnly asks it of every container, since many operators share a proxy's image. Some
+// mirrors keep only an image's name, which is a weaker sign: AMD has a gpu-operator too.
+func runsOnly(images []recipe.Image, w *snapshot.Workload) (byPath, byName bool) {
+	byPath, byName = len(w.MainImages()) > 0, len(w.MainImages()) > 0
+	for _, image := range w.MainImages() {
 		ref := imageref.Parse(image)
 		m, known := imagelock.Nearest(images, ref)
-		// Some mirrors keep only an image's name, and one word such as "operator" could be anyone's.
-		return !known || !ref.Copies(imageref.Parse(m.Ref)) && !strings.Contains(ref.Name(), "-")
-	})
+		copies := known && ref.Copies(imageref.Parse(m.Ref))
+		byPath = byPath && copies
+		byName = byName && (copies || known && strings.Contains(ref.Name(), "-")) // "operator" could be anyone's
+	}
+	return byPath, byName
 }
 
 func (c *install) describe(s *snapshot.Snapshot, namespace string) {
@@ -97,8 +104,21 @@ func (c *install) describe(s *snapshot.Snapshot, namespace string) {
 	}
 	for _, rule := range k.Health.Resources {
 		rule.Name = "" // whoever installed it chose one
+		if c.Unfamiliar {
+			rule.Fields = withoutUnknownConditions(rule, s)
+		}
 		c.Health.Resources = append(c.Health.Resources, rule)
 	}
+}
+
+// withoutUnknownConditions allows for a version from before the conditions that a rule asks for.
+func withoutUnknownConditions(rule recipe.ResourceRule, s *snapshot.Snapshot) map[string]string {
+	fields := maps.Clone(rule.Fields)
+	maps.DeleteFunc(fields, func(path, _ string) bool {
+		return strings.HasPrefix(path, "status.conditions.") &&
+			!slices.ContainsFunc(s.Lists[rule.Type].Objects, func(o snapshot.Object) bool { return o.Fields[path] != "" })
+	})
+	return fields
 }
 
 // readVersion takes a chart's label, else the first workload's own label or its image's tag.
@@ -138,7 +158,7 @@ func valuesNeed(k recipe.Known) snapshot.Need {
 	return need
 }
 
-// readValues takes the switches that the health rules go by, and the images that
+// readValues takes the switches of its parts, and the images that
 // the owner chose. It is false for a component whose values no object shows.
 func (c *install) readValues(s *snapshot.Snapshot) bool {
 	if c.known.ValuesIn == "" {
@@ -151,13 +171,12 @@ func (c *install) readValues(s *snapshot.Snapshot) bool {
 	}
 
 	fields := objects[0].Fields
-	for _, path := range need.Fields {
-		if fields[path] == "true" || fields[path] == "false" {
-			c.Values = with(c.Values, strings.TrimPrefix(path, "spec."), fields[path] == "true")
-		}
-	}
 	c.Images = slices.Clone(c.Images)
 	for _, path := range slices.Sorted(maps.Keys(fields)) {
+		isSwitch := slices.Contains(need.Fields, path) || strings.Count(path, ".") == 2 && strings.HasSuffix(path, ".enabled")
+		if isSwitch && (fields[path] == "true" || fields[path] == "false") {
+			c.Values = with(c.Values, strings.TrimPrefix(path, "spec."), fields[path] == "true")
+		}
 		block, isImage := strings.CutSuffix(path, ".image")
 		if isImage && len(c.Images) > 0 {
 			ref := strings.TrimPrefix(fields[block+".repository"]+"/"+fields[path], "/")

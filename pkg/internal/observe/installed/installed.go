@@ -25,9 +25,10 @@ func NewFinder(catalog *recipe.Catalog) (*Finder, error) {
 		return nil, err
 	}
 	// A workload is the first component's that selects it, and labels say more than an image does.
-	slices.SortStableFunc(known, func(a, b recipe.Known) int {
-		return min(1, len(b.Health.Workloads[0].Labels)) - min(1, len(a.Health.Workloads[0].Labels))
-	})
+	byImage := func(k recipe.Known) int {
+		return min(0, slices.IndexFunc(k.Health.Workloads, func(rule recipe.WorkloadRule) bool { return len(rule.Labels) == 0 }))
+	}
+	slices.SortStableFunc(known, func(a, b recipe.Known) int { return byImage(a) - byImage(b) })
 	f := &Finder{catalog: catalog, known: known}
 
 	attacher, err := imagelock.NewAttacher(catalog)

@@ -127,6 +127,23 @@ func TestWhatIsInstalledIsJudged(t *testing.T) {
 			c.withoutStack()
 			c.Nodes[0].GPUs = 0
 		}, check.GPUStack, check.Failed, "no GPU stack"},
+		{"AMD's operator and plugin", func(c cluster) {
+			c.add("Deployment", "amd", "amd", "rocm/gpu-operator:v1", 1, map[string]string{"app.kubernetes.io/component": "gpu-operator"})
+			c.add("DaemonSet", "amd", "plugin", "rocm/k8s-device-plugin:v1", 1, nil)
+		}, check.GPUStack, check.Passed, "gpu-operator, nvidia-dra"},
+		{"feature discovery is no device plugin", func(c cluster) {
+			c.withoutStack()
+			c.add("DaemonSet", "kube-system", "a-gpu-feature-discovery", "nvcr.io/nvidia/k8s-device-plugin:v0.17.1", 4, map[string]string{"app.kubernetes.io/name": "nvidia-device-plugin"})
+		}, check.GPUStack, check.Error, "no GPU stack"},
+		{"no plugin but the nodes' own", func(c cluster) {
+			c.remove(plugin, "nvidia-dra-driver/")
+			c.policy().Fields["spec.devicePlugin.enabled"] = "false"
+		}, check.GPUStack, check.Passed, "bring their own"},
+		{"a sibling's image", func(c cluster) { c.run(plugin, "nvcr.io/nvidia/k8s/dcgm-exporter:4") }, operator, check.Failed, "in the place of its own"},
+		{"an operator from before conditions", func(c cluster) {
+			c.each(operator, func(w *snapshot.Workload) { w.Labels["helm.sh/chart"] = "gpu-operator-v23.6.1" })
+			delete(c.policy().Fields, "status.conditions.Ready.reason")
+		}, operator, check.Passed, "v23.6.1"},
 		{"a forbidden list", func(c cluster) {
 			c.Lists["daemonsets.apps"] = snapshot.List{State: snapshot.Forbidden}
 		}, check.GPUStack, check.Error, "forbidden"},
@@ -151,6 +168,8 @@ func TestAClusterPassesItsOwnRecipeUntilItDrifts(t *testing.T) {
 	for name, drift := range map[string]func(cluster){
 		"none":            func(cluster) {},
 		"a tag":           func(c cluster) { c.run("gpu-operator", "nvcr.io/nvidia/gpu-operator:v25.3.0") },
+		"a digest":        func(c cluster) { c.run("gpu-operator", "nvcr.io/nvidia/gpu-operator@sha256:"+strings.Repeat("b", 64)) },
+		"another operand": func(c cluster) { c.policy().Fields["spec.gds.enabled"] = "true" },
 		"a chart":         oldCertManager,
 		"a namespace":     func(c cluster) { c.each("kubeflow", func(w *snapshot.Workload) { w.Namespace = "default" }) },
 		"a part":          func(c cluster) { c.remove("nfd-node-feature-discovery-gc") },
@@ -162,15 +181,15 @@ func TestAClusterPassesItsOwnRecipeUntilItDrifts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, finder := recorded(t)
-			r, unpinned, err := finder.Pin(s.Snapshot, "")
+			r, err := finder.Pin(s.Snapshot, "")
 			require.NoError(t, err)
-			assert.Equal(t, 2, unpinned)
+			assert.Equal(t, 2, r.LeftOut)
 			drift(s)
 			want := check.VerdictFailed
 			if name == "none" {
 				want = check.VerdictPassed
 			}
-			report := check.Run(r, s.Snapshot, check.Selection{})
+			report := check.Run(r.Recipe, s.Snapshot, check.Selection{})
 			assert.Equal(t, want, report.Verdict, report)
 		})
 	}
@@ -179,9 +198,9 @@ func TestAClusterPassesItsOwnRecipeUntilItDrifts(t *testing.T) {
 func TestAFaultIsNotPinnedAsWanted(t *testing.T) {
 	s, finder := recorded(t)
 	s.remove("nvidia-device-plugin-daemonset")
-	r, _, err := finder.Pin(s.Snapshot, "")
+	r, err := finder.Pin(s.Snapshot, "")
 	require.NoError(t, err)
-	assert.Equal(t, check.VerdictFailed, check.Run(r, s.Snapshot, check.Selection{}).Verdict)
+	assert.Equal(t, check.VerdictFailed, check.Run(r.Recipe, s.Snapshot, check.Selection{}).Verdict)
 }
 
 func TestUnlikePoolsArePinnedEach(t *testing.T) {
@@ -190,11 +209,11 @@ func TestUnlikePoolsArePinnedEach(t *testing.T) {
 		Labels: map[string]string{snapshot.LabelDriver: "570.1.2", snapshot.LabelProduct: "NVIDIA-L4"}}
 	other.Accelerator = "l4"
 	s.Nodes = append(s.Nodes, other)
-	r, _, err := finder.Pin(s.Snapshot, "")
+	r, err := finder.Pin(s.Snapshot, "")
 	require.NoError(t, err)
 	assert.Empty(t, r.Criteria.Accelerator)
 	assert.Contains(t, r.Constraints, recipe.Constraint{Name: "GPU.hardware.model", Value: "a100 || l4"})
-	for _, result := range check.Run(r, s.Snapshot, check.Selection{Phases: []string{"readiness"}}).Checks {
+	for _, result := range check.Run(r.Recipe, s.Snapshot, check.Selection{Phases: []string{"readiness"}}).Checks {
 		assert.True(t, result.Status == check.Passed || result.Omitted, result)
 	}
 }

@@ -22,19 +22,28 @@ var ErrNothingToPin = errors.New("the cluster runs no component that aicr knows,
 // ErrUnread is for a snapshot that does not tell what runs.
 var ErrUnread = errors.New("cannot tell what the cluster runs")
 
-// Pin returns a recipe of what the cluster runs, and the number of workloads that it says nothing of.
-func (f *Finder) Pin(s *snapshot.Snapshot, name string) (*recipe.Recipe, int, error) {
+// Pinned is a recipe of what a cluster runs.
+type Pinned struct {
+	*recipe.Recipe
+	// LeftOut counts the workloads that it says nothing of.
+	LeftOut int
+	// Registries are those in it that the catalog does not name, and so may be the site's own.
+	Registries []string
+}
+
+// Pin writes down what the cluster runs.
+func (f *Finder) Pin(s *snapshot.Snapshot, name string) (*Pinned, error) {
 	if err := checkRead(s); err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	found, others := f.find(s)
 	if len(found) == 0 {
-		return nil, 0, ErrNothingToPin
+		return nil, ErrNothingToPin
 	}
 	cluster := s.Fingerprint()
 	r, err := recipe.New(name, recipe.Criteria{Service: cluster.Service, Accelerator: cluster.Accelerator, OS: cluster.OS})
 	if err != nil {
-		return nil, 0, fmt.Errorf("%w; give another with --name", err)
+		return nil, fmt.Errorf("%w; give another with --name", err)
 	}
 
 	r.Constraints = pinFacts(s, r.Criteria)
@@ -45,7 +54,19 @@ func (f *Finder) Pin(s *snapshot.Snapshot, name string) (*recipe.Recipe, int, er
 	if slices.ContainsFunc(r.Components, func(c recipe.Component) bool { return len(c.Values) > 0 }) {
 		r.Validation.Deployment.Checks = append(r.Validation.Deployment.Checks, "operator-config")
 	}
-	return r, len(others), nil
+	known := registriesOf(f.components())
+	own := slices.DeleteFunc(registriesOf(r.Components), func(registry string) bool { return slices.Contains(known, registry) })
+	return &Pinned{Recipe: r, LeftOut: len(others), Registries: own}, nil
+}
+
+func registriesOf(components []recipe.Component) []string {
+	var all []string
+	for _, c := range components {
+		for _, image := range c.Images {
+			all = append(all, imageref.Parse(image.Ref).Registry)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(all)))
 }
 
 func checkRead(s *snapshot.Snapshot) error {
@@ -93,7 +114,7 @@ func pinFacts(s *snapshot.Snapshot, criteria recipe.Criteria) []recipe.Constrain
 func (c *install) pin(s *snapshot.Snapshot) recipe.Component {
 	out := recipe.Component{
 		Name: c.Name, Type: c.Type, Version: c.Version, Namespace: c.Namespace, Values: c.Values,
-		Health: &recipe.Health{Resources: c.Health.Resources}, Images: c.pinImages(), ImagesFrom: imagelock.Declared,
+		Health: &recipe.Health{Resources: c.Health.Resources}, Images: c.pinImages(), ImagesFrom: imagelock.Observed,
 	}
 	if c.byHelm {
 		out.Source, out.Chart = c.Source, c.Chart

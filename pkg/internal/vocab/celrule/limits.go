@@ -17,7 +17,7 @@ const (
 	maxVariables    = 20
 	maxDepth        = 32
 	maxNodes        = 600
-	maxRegexProgram = 500
+	maxRegexProgram = 1000
 	maxLiteral      = 32   // of what replace and join insert
 	maxValues       = 2048 // bytes that are recorded of one object
 
