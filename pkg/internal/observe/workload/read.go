@@ -41,16 +41,9 @@ type file struct {
 // workload is one object that makes pods.
 type workload struct {
 	header
-	api   string // the type that the cluster must serve
-	spec  spec   // nil for a kind that we do not know
+	kind
+	spec  spec // nil for a kind that we do not know
 	links []text
-}
-
-// spec is what sets one kind of workload apart.
-type spec interface {
-	templates() []*template
-	// plan adds the pods to the gang, and notes what is particular to the kind.
-	plan(*gang)
 }
 
 type header struct {
@@ -64,21 +57,6 @@ func (h header) groupKind() string {
 		return h.Kind.value + "." + group
 	}
 	return h.Kind.value
-}
-
-// newSpec returns an empty spec of a kind, and the kind's type.
-func newSpec(groupKind string) (spec, string) {
-	switch groupKind {
-	case "RayCluster.ray.io":
-		return &rayCluster{}, "rayclusters.ray.io"
-	case "RayJob.ray.io":
-		return &rayJob{}, "rayjobs.ray.io"
-	case "PodCliqueSet.grove.io":
-		return &podCliqueSet{}, "podcliquesets.grove.io"
-	case "Job.batch", "StatefulSet.apps", "Deployment.apps":
-		return &replicated{}, ""
-	}
-	return nil, ""
 }
 
 // Add reads the documents of one file.
@@ -115,7 +93,9 @@ func (s *Set) addObject(f *file, root *yaml.Node) error {
 		return s.addAll(f, items.Content)
 	}
 	w.Metadata.Namespace = cmp.Or(w.Metadata.Namespace, s.Namespace, "default")
-	w.spec, w.api = newSpec(w.groupKind())
+	if k, known := kinds[w.groupKind()]; known {
+		w.kind, w.spec = k, k.newSpec()
+	}
 	if w.spec == nil && !hasContainers(root) {
 		return s.addSupport(f.path, w.header, root)
 	}
