@@ -14,12 +14,9 @@ import (
 )
 
 // preflightCheck has the revisions of one of a workload's results. Only its manifest compares versions.
+// The second of the others knows pods that take turns, Kueue's caps and the platform's own pods.
 func preflightCheck(number int, part scheduling.Part) definition {
-	d := definition{name: fmt.Sprintf("workload-%d/%s", number, part), revisions: []revision{{}}}
-	if part == scheduling.Manifest {
-		d.revisions = revision{}.inBothEditions()
-	}
-	return d
+	return definition{name: fmt.Sprintf("workload-%d/%s", number, part), revisions: revision{}.inBothEditions()}
 }
 
 // submission is one workload of a preflight, as it is being judged.
@@ -52,6 +49,7 @@ func preflightResults(in input, at Revisions) []Result {
 		for _, g := range file.Gangs {
 			s := submission{Gang: g, path: file.Path, noCluster: p.NoCluster, earlier: count}
 			count++
+			s.keepTo(at, count)
 			_, rev := at.of(preflightCheck(count, scheduling.Manifest))
 			in.edition = rev.edition
 			manifest, queue, nodes := s.judgeManifest(in, floor), s.judgeQueue(held), s.judgeNodes()
@@ -67,6 +65,20 @@ func preflightResults(in input, at Revisions) []Result {
 		}
 	}
 	return results
+}
+
+// keepTo drops what the first revisions did not know.
+func (s *submission) keepTo(at Revisions, number int) {
+	_, queue := at.of(preflightCheck(number, scheduling.Queue))
+	_, nodes := at.of(preflightCheck(number, scheduling.Nodes))
+	if queue.edition > firstEdition && nodes.edition > firstEdition {
+		return
+	}
+	s.TakeTurns = false
+	if s.Room != nil {
+		room := *s.Room
+		room.Spare, s.Room = nil, &room
+	}
 }
 
 func (l ledger) add(limits []snapshot.Limit) {
@@ -155,15 +167,26 @@ func (s *submission) judgeManifest(in input, floor recipe.Constraint) Result {
 func (s *submission) judgeQueue(held ledger) Result {
 	f, unasked := s.noted(scheduling.Queue)
 	var names []string
+	partly := false
 	for _, limit := range s.Limits {
 		name := limit.Kind + " " + limit.Name
 		names = append(names, name)
 		earlier := held[limitKey{limit.Kind, limit.Name}]
+		// Kueue admits a Job whole, even one whose pods could take turns.
+		turns := s.TakeTurns && s.Members > 0 && limit.Kind != scheduling.KueueLimit
+		if limit.Kind == scheduling.KueueLimit {
+			earlier = limit.Earlier
+		}
 		for _, resource := range slices.Sorted(maps.Keys(limit.Max)) {
 			asks, most := limit.Asks[resource], limit.Max[resource]
 			amount := func(n int64) string { return scheduling.Quantity(resource, n) }
 			lead := fmt.Sprintf("%s: the gang does not fit %s: it asks for %s %s", s.at(limit.Line), name, resource, amount(asks))
+			left := most - limit.Used[resource] - earlier[resource]
 			switch {
+			case turns && asks > left && asks >= s.Members && left >= asks/s.Members:
+				f.warnf("%s: %s has %s for %d of its %s at a time; they take turns, so it runs longer",
+					s.at(limit.Line), name, resource, left/(asks/s.Members), plural(int(s.Members), "pod"))
+				partly = true
 			case asks > most:
 				f.failf("%s, and the cap is %s; shrink the gang or raise the cap, or it waits for good", lead, amount(most))
 			case asks > 0 && limit.Used[resource]+earlier[resource] > most-asks:
@@ -173,6 +196,9 @@ func (s *submission) judgeQueue(held ledger) Result {
 		}
 	}
 	seen := fmt.Sprintf("a gang of %s fits %s", s.size(), strings.Join(names, ", "))
+	if partly {
+		seen = fmt.Sprintf("some of %s at a time fit %s", s.size(), strings.Join(names, ", "))
+	}
 	if s.noCluster {
 		seen += ", if nothing else runs there"
 	}
@@ -208,7 +234,11 @@ func (s *submission) judgeNodes() Result {
 	}
 	offer := fmt.Sprintf("the %s that it may use have free: %s", plural(nodes, "node"), scheduling.Describe(free))
 	switch {
-	case room.AtMost < pods || s.exceeds(free):
+	case s.TakeTurns && room.AtMost > 0 && room.AtMost < pods && room.Placed >= max(1, room.Trials):
+		f.warnf("%s: there is room for at most %d of its %s at a time; they take turns, so it runs longer; if they must run together, make it Indexed or a gang",
+			s.title(), room.AtMost, plural(int(pods), "pod"))
+		return conclude(scheduling.Nodes, &f, expected, fmt.Sprintf("starts: there is room for %d of its %s; %s", room.AtMost, plural(int(pods), "pod"), offer), "")
+	case room.AtMost == 0 || !s.TakeTurns && room.AtMost < pods || room.AtMost >= pods && s.exceeds(free):
 		s.explainShortage(&f, pods)
 	case room.Placed < max(1, room.Trials):
 		f.errorf("%s: cannot tell whether %s fit: there is room by count, but only %d of %d trial placements found it; "+
@@ -240,8 +270,17 @@ func (s *submission) explainShortage(f *findings, pods int64) {
 	if s.earlier > 0 {
 		where = "after the " + plural(s.earlier, "workload") + " before it, " + where
 	}
-	if room.WhenIdle < pods {
+	needed := pods
+	if s.TakeTurns {
+		needed = 1
+	}
+	if room.WhenIdle < needed {
 		remedy = "idle nodes would not do either, so shrink it or add nodes"
+	} else if spare := room.Spare; spare != nil && spare.AtMost < needed {
+		remedy = "the platform's own pods (DaemonSets and static pods) leave too little even of idle nodes, so ask for less"
+		if len(spare.Largest) > 0 {
+			remedy += ": a node has at most " + scheduling.Describe(spare.Largest) + " left"
+		}
 	}
 	f.failf("%s does not fit: %s room for at most %d of its %s; %s", s.title(), where, min(room.AtMost, pods-1), plural(int(pods), "pod"), remedy)
 	for _, set := range s.Pods {

@@ -72,7 +72,7 @@ func TestPreflight(t *testing.T) {
 		{"an image", with("train:1", "train"), manifest, Failed, "job.yaml:20: image hushcorp.example/train goes by the tag latest"},
 		{"a resource", with("nvidia.com/gpu: 8", "hushcorp: 8"), manifest, Failed, "hushcorp is no valid resource name"},
 		{"a device", with("nvidia.com/gpu: 8", "hushcorp.example/chip: 8"), nodes, Failed, "4 short of hushcorp.example/chip"},
-		{"a kind", with("batch/v1\nkind: Job", "hushcorp.example/v1\nkind: hushcorp"), manifest, Error, "makes pods"},
+		{"a kind", with("batch/v1\nkind: Job", "hushcorp.example/v1\nkind: hushcorp"), manifest, Error, "may make pods"},
 		{"a scheduler", with("Name: kai-scheduler", "Name: hushcorp"), nodes, Error, "cannot tell"},
 		{"no queue at all", with("Name: kai-scheduler", "Name: default-scheduler"), queue, NotApplicable, "no queue"},
 		{"no pod", with("parallelism: 2", "parallelism: 0"), nodes, NotApplicable, "asks for no pod"},
@@ -132,4 +132,56 @@ func TestThePublishedFormDoesNotGrowWithAlikeNodes(t *testing.T) {
 		return strings.Count(string(data), "\n")
 	}
 	assert.Equal(t, lines(5), lines(5000))
+}
+
+func TestPreflightRaisesNoFalseAlarm(t *testing.T) {
+	const queue, nodes = "workload-1/queue", "workload-1/nodes"
+	independent := strings.NewReplacer("annotations:", "#", "parallelism: 2", "parallelism: 8").Replace(privateJob)
+	with := func(pairs ...string) func(*recorded) {
+		return onNVLink(func(c *recorded) { c.submit(strings.NewReplacer(pairs...).Replace(independent)) })
+	}
+	indexed := with("parallelism: 8", "parallelism: 8\n  completionMode: Indexed")
+	allCPUs := func(daemons int64) func(*recorded) {
+		return onNVLink(func(c *recorded) {
+			for i := range c.s.Nodes[0].Members {
+				n := &c.s.Nodes[0].Members[i]
+				n.Allocatable, n.Used, n.Daemons = snapshot.Resources{"cpu": 128_000, "pods": 110}, snapshot.Resources{"cpu": 300}, snapshot.Resources{"cpu": daemons}
+			}
+			c.submit(strings.Replace(independent, "nvidia.com/gpu: 8", "cpu: 128", 1))
+		})
+	}
+	judgeEach(t, []damage{
+		{"pods that take turns", with(), nodes, Passed, "room for 4 of its 8 pods"},
+		{"in a queue too", with(), queue, Passed, "at a time fit KAI queue"},
+		{"ranks do not", indexed, nodes, Failed, "at most 4 of its 8 pods"},
+		{"nor in a queue", indexed, queue, Failed, "the cap is 24"},
+		{"not one fits", with("nvidia.com/gpu: 8", "nvidia.com/gpu: 9"), nodes, Failed, "at most 0 of its 8 pods; idle nodes would not do"},
+		{"not one is admitted", with("limit: 24", "limit: 7"), queue, Failed, "the cap is 7"},
+		{"all of a node's CPUs", allCPUs(300), nodes, Failed, "leave too little even of idle nodes, so ask for less: a node has at most cpu 127700m left"},
+		{"where other work has the rest", allCPUs(0), nodes, Failed, "wait for running work"},
+	})
+
+	c := loadRecorded(t)
+	with()(c)
+	warnings := func(at Revisions) (Status, int) {
+		r := preflightResults(input{recipe: c.r, snapshot: c.s}, at)[2]
+		return r.Status, len(r.Warnings)
+	}
+	status, n := warnings(Revisions{})
+	assert.Equal(t, Passed, status)
+	assert.Equal(t, 1, n)
+	status, _ = warnings(Revisions{Checks: map[string]int{nodes: 1}})
+	assert.Equal(t, Failed, status, "as the first revision judged")
+}
+
+func TestKueueAdmitsAJobWhole(t *testing.T) {
+	data, err := os.ReadFile("../../docs/examples/workloads/jobset-kueue.yaml")
+	require.NoError(t, err)
+	const job = `{apiVersion: batch/v1, kind: Job, metadata: {name: hushcorp, labels: {kueue.x-k8s.io/queue-name: research}},
+  spec: {parallelism: 2, template: {spec: {containers: [{name: a, image: "example.com/a:1", resources: {limits: {nvidia.com/gpu: 8}}}]}}}}`
+	both := onNVLink(func(c *recorded) { c.submit(strings.ReplaceAll(string(data), "shared", "hushcorp"), job) })
+	judgeEach(t, []damage{
+		{"the first", both, "workload-1/queue", Passed, "fits ClusterQueue and flavor hushcorp/gpu-nodes"},
+		{"the second", both, "workload-2/queue", Failed, "of the cap of 24, running work has 0 and the workloads before it 16"},
+	})
 }

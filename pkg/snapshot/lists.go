@@ -105,6 +105,9 @@ type Need struct {
 	Optional bool
 }
 
+// AsJSON, after a top-level path such as spec, asks for all below it as one field of JSON.
+const AsJSON = "@json"
+
 // Key is the need's key in Snapshot.Lists.
 func (n Need) Key() string {
 	if n.Namespace == "" {

@@ -57,6 +57,8 @@ type Node struct {
 	Conditions []Condition `yaml:"conditions,omitempty,flow"`
 	// Used is the sum of the requests of the pods that are bound to it and not finished.
 	Used Resources `yaml:"used,omitempty,flow"`
+	// Daemons is the part of Used that is there for good: that of DaemonSets and static pods.
+	Daemons Resources `yaml:"daemons,omitempty,flow"`
 }
 
 // Condition is a node's condition.

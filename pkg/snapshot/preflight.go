@@ -32,6 +32,8 @@ type Gang struct {
 	// Members and Resources are what the scheduler is told to hold room for.
 	Members   int64     `yaml:"members"`
 	Resources Resources `yaml:"resources,omitempty,flow"`
+	// TakeTurns is set for pods that need not run together: each that ends makes room for another.
+	TakeTurns bool `yaml:"takeTurns,omitempty"`
 	// Pods also has a RayJob's submitter, which is no member.
 	Pods        []PodSet `yaml:"pods,omitempty"`
 	RayVersions []Note   `yaml:"rayVersions,omitempty,flow"`
@@ -73,6 +75,8 @@ type Limit struct {
 	Max  Resources `yaml:"max,omitempty,flow"`
 	Used Resources `yaml:"used,omitempty,flow"`
 	Asks Resources `yaml:"asks,omitempty,flow"`
+	// Earlier is what the workloads before it leave it less, for a cap of Kueue's, which a cohort shares.
+	Earlier Resources `yaml:"earlier,omitempty,flow"`
 	// Grows is what the workload's pods beyond the gang add once it runs.
 	Grows Resources `yaml:"grows,omitempty,flow"`
 }
@@ -85,11 +89,32 @@ type Room struct {
 	// No placement holds more of the pods than AtMost, nor than WhenIdle on empty nodes.
 	AtMost   int64 `yaml:"atMost"`
 	WhenIdle int64 `yaml:"whenIdle"`
+	// Spare is set where the nodes' Daemons leave room for fewer than WhenIdle.
+	Spare *Spare `yaml:"spare,omitempty"`
 	// Level is a topology level that the gang requires, and LargestDomain the
 	// nodes in its largest domain.
 	Level         string      `yaml:"level,omitempty"`
 	LargestDomain int         `yaml:"largestDomain,omitempty"`
 	Groups        []GroupRoom `yaml:"groups,omitempty"`
+}
+
+// Spare is what the platform's own pods leave of nodes that are otherwise idle.
+type Spare struct {
+	AtMost int64 `yaml:"atMost"` // of the gang's pods
+	// Largest is the most that is left on one node.
+	Largest Resources `yaml:"largest,omitempty,flow"`
+}
+
+// Running is those bound and unfinished pods of a workload that are of one size.
+type Running struct {
+	// Kind has its group, as in Job.batch.
+	Kind      string `yaml:"kind"`
+	Namespace string `yaml:"namespace"`
+	Name      string `yaml:"name"`
+	// Requests and Limits are those of each pod, and Nodes has one entry for each.
+	Requests Resources `yaml:"requests,omitempty,flow"`
+	Limits   Resources `yaml:"limits,omitempty,flow"`
+	Nodes    []string  `yaml:"nodes,flow"`
 }
 
 // GroupRoom is the free capacity of those nodes of a group that a gang may use.
@@ -117,7 +142,7 @@ func (p *Preflight) publish(m *masker) *Preflight {
 func (g *Gang) publish(m *masker) Gang {
 	out := Gang{
 		Kind: g.Kind, Name: m.name(g.Name), Line: g.Line, Scheduler: m.schedulingWord(g.Scheduler),
-		Members: g.Members, Resources: m.resources(g.Resources),
+		Members: g.Members, Resources: m.resources(g.Resources), TakeTurns: g.TakeTurns,
 	}
 	for _, set := range g.Pods {
 		out.Pods = append(out.Pods, PodSet{
@@ -133,7 +158,7 @@ func (g *Gang) publish(m *masker) Gang {
 	}
 	for _, l := range g.Limits {
 		out.Limits = append(out.Limits, Limit{
-			Kind: l.Kind, Name: m.name(l.Name), Line: l.Line,
+			Kind: l.Kind, Name: m.name(l.Name), Line: l.Line, Earlier: m.resources(l.Earlier),
 			Max: m.resources(l.Max), Used: m.resources(l.Used), Asks: m.resources(l.Asks), Grows: m.resources(l.Grows),
 		})
 	}
@@ -141,6 +166,9 @@ func (g *Gang) publish(m *masker) Gang {
 		out.Room = &Room{
 			Trials: r.Trials, Placed: r.Placed, AtMost: r.AtMost, WhenIdle: r.WhenIdle,
 			Level: m.schedulingWord(r.Level), LargestDomain: r.LargestDomain,
+		}
+		if r.Spare != nil {
+			out.Room.Spare = &Spare{AtMost: r.Spare.AtMost, Largest: m.resources(r.Spare.Largest)}
 		}
 		for _, group := range r.Groups {
 			out.Room.Groups = append(out.Room.Groups, GroupRoom{Group: group.Group, Nodes: group.Nodes, Free: m.resources(group.Free)})

@@ -27,6 +27,8 @@ type Snapshot struct {
 	Workloads  []Workload        `yaml:"workloads,omitempty"`
 	// Images are those of every pod, whatever made it and whether or not it has ended.
 	Images []PodImage `yaml:"images,omitempty"`
+	// Running says whose pods take the nodes' room, but for the nodes' Daemons. It is never published.
+	Running []Running `yaml:"running,omitempty"`
 	// Installs say how a recipe's components were installed.
 	Installs []Install `yaml:"installs,omitempty"`
 	// APIs maps each served type, such as clusterpolicies.nvidia.com, to its

@@ -13,7 +13,7 @@ func podFields() fields {
 	// name, state.waiting, lastState.terminated.finishedAt, restartCount, imageID
 	status := fields{1: whole, 2: {1: whole}, 3: {3: {6: whole}}, 5: whole, 7: whole}
 	return fields{
-		1: {3: whole, 8: whole, 9: whole, 11: whole, 13: whole}, // namespace, both timestamps, labels, ownerReferences
+		1: {1: whole, 3: whole, 8: whole, 9: whole, 11: whole, 13: whole}, // name, namespace, both timestamps, labels, ownerReferences
 		// containers, nodeName, initContainers, overhead, ephemeralContainers' name and image, resources
 		2: {2: container, 10: whole, 20: container, 32: whole, 34: {1: {1: whole, 2: whole}}, 40: whole},
 		// phase, conditions' type, status and reason, the statuses of the three kinds of container

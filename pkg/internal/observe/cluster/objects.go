@@ -143,6 +143,13 @@ func (c *Client) listObjects(ctx context.Context, need snapshot.Need, version st
 			f := flattener{list: &l, fields: map[string]string{}, opensText: need.Type == "configmaps"}
 			for key, value := range u.Object {
 				f.add(key, value)
+				if whole := key + snapshot.AsJSON; l.Keeps(whole) {
+					data, err := utiljson.Marshal(value)
+					if err != nil {
+						return err
+					}
+					f.fields[whole] = string(data)
+				}
 			}
 			*all = append(*all, snapshot.Object{Name: u.GetName(), Namespace: u.GetNamespace(), Fields: f.fields})
 			return nil

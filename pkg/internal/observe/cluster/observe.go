@@ -109,6 +109,7 @@ func (o *observation) join(needs snapshot.Needs) {
 	}
 	for i := range o.nodes {
 		o.nodes[i].Used = o.pods.used[o.nodes[i].Name]
+		o.nodes[i].Daemons = o.pods.tenants.platform[o.nodes[i].Name]
 	}
 	s.SetNodes(o.nodes, needs.Platforms)
 	o.joinRules()
@@ -126,6 +127,7 @@ func (o *observation) join(needs snapshot.Needs) {
 		return
 	}
 	s.Images = o.pods.images.sorted()
+	s.Running = o.pods.tenants.sorted()
 	placed := newPlacement(s, &o.pods)
 	for i := range s.Workloads {
 		placed.place(&s.Workloads[i])

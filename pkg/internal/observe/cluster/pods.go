@@ -17,9 +17,10 @@ import (
 
 // podTotals is all that is kept of the pods: their images, what they take of each node, and each workload's groups.
 type podTotals struct {
-	images podImages
-	used   map[string]snapshot.Resources
-	groups map[owner]map[string]*snapshot.PodGroup
+	images  podImages
+	used    map[string]snapshot.Resources
+	groups  map[owner]map[string]*snapshot.PodGroup
+	tenants tenants
 }
 
 type owner struct{ kind, namespace, name string }
@@ -37,7 +38,9 @@ func (t *podTotals) add(pod *corev1.Pod) {
 		if t.used[node] == nil {
 			t.used[node] = snapshot.Resources{}
 		}
-		addResources(t.used[node], resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}))
+		requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
+		t.tenants.add(pod, requests)
+		addResources(t.used[node], requests)
 		t.used[node][string(corev1.ResourcePods)]++
 	}
 	if o, ok := ownerOf(pod); ok && pod.DeletionTimestamp == nil {

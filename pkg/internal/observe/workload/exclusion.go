@@ -2,6 +2,7 @@ package workload
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ func (g *gang) readExclusions(set *podSet) map[string]string {
 	taken := map[string]string{}
 	g.readAntiAffinity(set, taken)
 	g.readDevices(set, taken)
+	maps.DeleteFunc(taken, func(node, _ string) bool { return g.runsOn(node) })
 	g.readPorts(set)
 	if g.record.Scheduler == kai {
 		g.readKAIRefusals(set, taken)

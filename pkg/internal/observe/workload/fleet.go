@@ -15,7 +15,9 @@ type fleet struct {
 	// resources are the columns of a capacity. The last is "", which stands for all that no node has.
 	resources []string
 	idle      capacity
-	trials    []*trial
+	// spare is what the platform's own pods leave of idle.
+	spare  capacity
+	trials []*trial
 }
 
 // capacity holds an amount by node and resource.
@@ -49,7 +51,8 @@ func newFleet(s *snapshot.Snapshot) *fleet {
 		return nil // published with its names, and without its capacity
 	}
 	f.resources = append(slices.Sorted(maps.Keys(offered)), "")
-	f.idle = f.capacity(false)
+	f.idle = f.capacity(func(*node) snapshot.Resources { return nil })
+	f.spare = f.capacity(func(n *node) snapshot.Resources { return n.Daemons })
 	for _, spread := range []bool{false, true} {
 		for _, smallFirst := range []bool{false, true} {
 			f.trials = append(f.trials, newTrial(f, spread, smallFirst))
@@ -58,15 +61,14 @@ func newFleet(s *snapshot.Snapshot) *fleet {
 	return f
 }
 
-func (f *fleet) capacity(lessUsed bool) capacity {
+// capacity is what the nodes offer, less what is taken of each.
+func (f *fleet) capacity(taken func(*node) snapshot.Resources) capacity {
 	c := make(capacity, len(f.nodes))
 	for i, n := range f.nodes {
 		c[i] = make([]int64, len(f.resources))
 		for column, name := range f.resources {
 			c[i][column] = min(max(0, n.Allocatable[name]), scheduling.Endless)
-			if lessUsed {
-				c[i][column] = max(0, c[i][column]-max(0, n.Used[name]))
-			}
+			c[i][column] = max(0, c[i][column]-max(0, taken(&n)[name]))
 		}
 	}
 	return c

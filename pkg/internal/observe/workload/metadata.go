@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"regexp"
+	"strings"
 )
 
 // The labels and annotations that schedulers read.
@@ -12,6 +13,7 @@ const (
 	kaiTopology  = "kai.scheduler/topology"
 	kaiRequired  = "kai.scheduler/topology-required-placement"
 	kaiPreferred = "kai.scheduler/topology-preferred-placement"
+	kaiSegment   = "kai.scheduler/segment-size"
 	kaiGroup     = "pod-group-name"
 
 	volcanoRayQueue  = "volcano.sh/queue-name"
@@ -61,7 +63,7 @@ func (g *gang) annotation(key string) text {
 	return cmp.Or(g.Metadata.Annotations[key], g.podAnnotation(key))
 }
 
-func (g *gang) isRay() bool { return g.Kind.value == "RayCluster" || g.Kind.value == "RayJob" }
+func (g *gang) isRay() bool { return strings.HasSuffix(g.api, ".ray.io") }
 
 // objectName also takes a generateName, which may end in a hyphen.
 var objectName = regexp.MustCompile(`^[a-z0-9][-a-z0-9.]*$`)

@@ -51,7 +51,7 @@ func manifestCases() []noteCase {
 		return swap("spec: *trainer", "spec: {containers: [{name: w, image: 'w:1', "+fields+"}]}")
 	}
 	return []noteCase{
-		{"unknown-kind", job, "kind: Job", swap("batch/v1", "batch.volcano.sh/v1alpha1"), nil},
+		{"unknown-kind", job, "kind: Job", swap("batch/v1", "batch.example.com/v1"), nil},
 		{"api-not-served", training, "kind: RayCluster", nil, func(c testCluster) { clear(c.APIs) }},
 		{"bad-name", job, "kind: Job", swap("name: pretrain", "name: Pre_train"), nil},
 		{"no-container", job, "kind: Job", swap("containers:", "container:"), nil},
@@ -161,7 +161,7 @@ func clusterCases() []noteCase {
 
 func TestEachNoteIsAtItsLine(t *testing.T) {
 	tested := map[string]bool{}
-	for _, tt := range slices.Concat(manifestCases(), clusterCases()) {
+	for _, tt := range slices.Concat(manifestCases(), clusterCases(), kindCases()) {
 		tested[tt.note] = true
 		t.Run(tt.note, func(t *testing.T) {
 			text, c := edit(t, example(t, tt.example), tt.edits...), newCluster(2, 2)

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,6 +31,18 @@ const (
 	deviceSlices    = "resourceslices.resource.k8s.io"
 )
 
+// Kubeflow Trainer's types and Kueue's.
+const (
+	runtimes        = "trainingruntimes.trainer.kubeflow.org"
+	clusterRuntimes = "clustertrainingruntimes.trainer.kubeflow.org"
+	localQueues     = "localqueues.kueue.x-k8s.io"
+	clusterQueues   = "clusterqueues.kueue.x-k8s.io"
+	cohorts         = "cohorts.kueue.x-k8s.io"
+	flavors         = "resourceflavors.kueue.x-k8s.io"
+	workloadClasses = "workloadpriorityclasses.kueue.x-k8s.io"
+	namespaces      = "namespaces"
+)
+
 // support is a type of object that bears on whether a workload starts.
 type support struct {
 	plural, groupKind string
@@ -38,6 +51,14 @@ type support struct {
 }
 
 var supports = []support{
+	{runtimes, "TrainingRuntime.trainer.kubeflow.org", true, []string{wholeSpec}},
+	{clusterRuntimes, "ClusterTrainingRuntime.trainer.kubeflow.org", false, []string{wholeSpec}},
+	{localQueues, "LocalQueue.kueue.x-k8s.io", true, []string{"spec.clusterQueue", "spec.stopPolicy"}},
+	{clusterQueues, "ClusterQueue.kueue.x-k8s.io", false, []string{wholeSpec, "status.flavorsReservation", "status.pendingWorkloads"}},
+	{cohorts, "Cohort.kueue.x-k8s.io", false, []string{wholeSpec}},
+	{flavors, "ResourceFlavor.kueue.x-k8s.io", false, []string{wholeSpec}},
+	{workloadClasses, "WorkloadPriorityClass.kueue.x-k8s.io", false, []string{"value"}},
+	{namespaces, "Namespace", false, []string{"metadata.labels"}},
 	{volcanoQueues, "Queue.scheduling.volcano.sh", false, []string{"spec.capability", "spec.parent", "status.state", "status.allocated"}},
 	{volcanoGroups, "", true, []string{"spec.queue", "spec.minResources", "status.phase"}},
 	{kaiQueues, "Queue.scheduling.run.ai", false, []string{"spec.parentQueue", "spec.resources", "status.allocated", "status.allocatedNonPreemptible"}},
@@ -69,7 +90,11 @@ func Needs() snapshot.Needs {
 func (s *Set) Needs() snapshot.Needs {
 	needs := Needs()
 	for _, w := range s.workloads() {
-		if w.spec != nil && slices.ContainsFunc(w.spec.templates(), func(t *template) bool { return len(t.Spec.Affinity.PodAnti.Required) > 0 }) {
+		if _, ok := w.spec.(*trainJob); ok { // its pods are not known before its runtime is
+			need := neighbours(w.Metadata.Namespace)
+			need.Optional = true
+			needs.Objects = append(needs.Objects, need)
+		} else if w.spec != nil && slices.ContainsFunc(w.spec.templates(), func(t *template) bool { return len(t.Spec.Affinity.PodAnti.Required) > 0 }) {
 			needs.Objects = append(needs.Objects, neighbours(w.Metadata.Namespace))
 		}
 	}
@@ -97,6 +122,13 @@ func (s *Set) addSupport(path string, h header, root *yaml.Node) error {
 	}
 	for key, value := range body {
 		flatten(o.Fields, key, value)
+	}
+	if slices.Contains(supports[i].fields, wholeSpec) {
+		spec, err := json.Marshal(body["spec"])
+		if err != nil {
+			return yamldoc.Errorf(path, h.Kind.line, "this %s has a key that is no string, or a value that JSON cannot hold; put it in quotes", h.Kind.value)
+		}
+		o.Fields[wholeSpec] = string(spec)
 	}
 	for _, list := range []string{"spec.capability", "spec.hard"} {
 		for name, quantity := range below(o, list) {

@@ -25,6 +25,11 @@ type survey struct {
 	offline     bool
 	inventories map[string]*inventory
 	fleet       *fleet // nil if the snapshot does not list each node
+
+	kueue *kueueTree // nil until a workload needs it
+	// claimed marks the cluster's Running that were found to be a workload's own, and discounts is their share of each cap.
+	claimed   map[int]bool
+	discounts map[string]snapshot.Resources
 }
 
 // Observe records the workloads, and the room that the cluster has for each in
@@ -32,6 +37,7 @@ type survey struct {
 func (s *Set) Observe(r *recipe.Recipe, cluster *snapshot.Snapshot) *snapshot.Preflight {
 	v := &survey{recipe: cmp.Or(r, &recipe.Recipe{}), cluster: cmp.Or(cluster, &snapshot.Snapshot{}), offline: cluster == nil}
 	v.inventories, v.fleet = s.inventories(v.cluster), newFleet(v.cluster)
+	v.claimed, v.discounts = map[int]bool{}, map[string]snapshot.Resources{}
 	p := &snapshot.Preflight{NoCluster: v.offline}
 	for _, f := range s.files {
 		record := snapshot.WorkloadFile{Path: f.path, Digest: f.digest}
@@ -56,6 +62,12 @@ type gang struct {
 	queue, priority text
 	// unplaceable is set when it is not known which pods there are, or where they must go.
 	unplaceable bool
+
+	// stages run to their end before the gang is made, so each needs room alone.
+	stages []unit
+	// ownPods are those that the workload runs already, and ownShare their sum.
+	ownPods  []snapshot.Running
+	ownShare snapshot.Resources
 }
 
 // unit is a number of copies of one pod, or of other units that may have to share a domain.
@@ -83,7 +95,8 @@ func (u *unit) size(n int64) (total int64) {
 }
 
 func (v *survey) observe(w *workload) snapshot.Gang {
-	g := &gang{survey: v, workload: w, noted: map[snapshot.Note]bool{}, root: unit{copies: 1}}
+	own := *w // a kind may change the metadata to that which its controller passes on
+	g := &gang{survey: v, workload: &own, noted: map[snapshot.Note]bool{}, root: unit{copies: 1}}
 	g.record = snapshot.Gang{Kind: w.Kind.value, Name: cmp.Or(w.Metadata.Name, w.Metadata.GenerateName), Line: w.Kind.line}
 	if w.spec == nil {
 		g.record.Kind = "workload" // its own kind may be the user's word
@@ -101,7 +114,10 @@ func (v *survey) observe(w *workload) snapshot.Gang {
 	g.readMetadata()
 	g.readInterfaces()
 	g.readClaims()
+	g.findOwnPods()
 	g.readLimits()
+	g.discountLimits()
+	g.readKueue()
 	g.measure()
 	return g.finished()
 }

@@ -21,11 +21,18 @@ type podSet struct {
 	labels map[string]string
 	// count is the pods that the gang needs, and wanted all that are made.
 	count, wanted int64
+	// endsFirst is set for the pods of one of the gang's stages.
+	endsFirst bool
 
 	placing
 }
 
-func (s *podSet) extra() int64 { return max(0, s.wanted-s.count) }
+func (s *podSet) extra() int64 {
+	if s.endsFirst {
+		return 0
+	}
+	return max(0, s.wanted-s.count)
+}
 
 // addPods reads a template, and returns the unit for those of its pods that the gang needs.
 func (g *gang) addPods(t *template, needed, wanted int64) unit {

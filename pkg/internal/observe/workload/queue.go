@@ -21,9 +21,8 @@ func (g *gang) readLimits() {
 		}
 	}
 	for key, t := range map[string]text{
-		"kueue.x-k8s.io/queue-name": g.Metadata.Labels["kueue.x-k8s.io/queue-name"],
-		volcanoGroup:                g.podAnnotation(volcanoGroup),
-		kaiGroup:                    g.podAnnotation(kaiGroup),
+		volcanoGroup: g.podAnnotation(volcanoGroup),
+		kaiGroup:     g.podAnnotation(kaiGroup),
 	} {
 		if t.line != 0 {
 			g.note("queue-elsewhere", t.line, key, "")
@@ -45,6 +44,11 @@ func (g *gang) addLimit(kind, name string, line int, most, used snapshot.Resourc
 		scheduling.Add(l.Asks, size(set), set.count)
 		scheduling.Add(l.Grows, size(set), set.extra())
 	}
+	for _, stage := range g.stages {
+		alone := snapshot.Resources{}
+		stage.each(stage.copies, func(set *podSet, n int64) { scheduling.Add(alone, size(set), n) })
+		raise(l.Asks, alone)
+	}
 	for _, list := range []snapshot.Resources{l.Used, l.Asks, l.Grows} {
 		maps.DeleteFunc(list, func(name string, amount int64) bool { _, capped := most[name]; return !capped || amount == 0 })
 	}
@@ -52,11 +56,7 @@ func (g *gang) addLimit(kind, name string, line int, most, used snapshot.Resourc
 	return &g.record.Limits[len(g.record.Limits)-1]
 }
 
-func (s *podSet) withPod() snapshot.Resources {
-	all := snapshot.Resources{pods: 1}
-	maps.Copy(all, s.requests)
-	return all
-}
+func (s *podSet) withPod() snapshot.Resources { return withPod(s.requests) }
 
 // lineage returns the workload's queue and its ancestors, as far as they are found.
 func (g *gang) lineage(plural, scheduler, name, parentField string) []snapshot.Object {

@@ -96,7 +96,7 @@ func (s *Set) addObject(f *file, root *yaml.Node) error {
 	if k, known := kinds[w.groupKind()]; known {
 		w.kind, w.spec = k, k.newSpec()
 	}
-	if w.spec == nil && !hasContainers(root) {
+	if w.spec == nil && !mayMakePods(w.header, root) {
 		return s.addSupport(f.path, w.header, root)
 	}
 	count := 1
@@ -104,6 +104,9 @@ func (s *Set) addObject(f *file, root *yaml.Node) error {
 		body := yamldoc.Get(root, "spec")
 		if body == nil {
 			return yamldoc.Errorf(f.path, root.Line, "this %s has no spec; check the indentation", w.Kind.value)
+		}
+		if _, whole := w.spec.(*barePod); whole {
+			body = root
 		}
 		if err := yamldoc.Decode(f.path, body, w.spec); err != nil {
 			return err
@@ -118,12 +121,6 @@ func (s *Set) addObject(f *file, root *yaml.Node) error {
 	return nil
 }
 
-// hasContainers tells an object that makes pods from one that does not.
-func hasContainers(n *yaml.Node) bool {
-	list := yamldoc.Get(n, "containers")
-	return list != nil && list.Kind == yaml.SequenceNode || slices.ContainsFunc(n.Content, hasContainers)
-}
-
 func (s *Set) workloads() []*workload {
 	var all []*workload
 	for _, f := range s.files {
@@ -135,7 +132,7 @@ func (s *Set) workloads() []*workload {
 // Empty reports whether no file holds a workload.
 func (s *Set) Empty() bool { return s.templates == 0 }
 
-// HasRay reports whether a file holds a RayCluster or a RayJob.
+// HasRay reports whether a file holds one of KubeRay's kinds.
 func (s *Set) HasRay() bool {
 	return slices.ContainsFunc(s.workloads(), func(w *workload) bool { return strings.HasSuffix(w.api, ".ray.io") })
 }

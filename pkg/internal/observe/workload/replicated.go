@@ -11,6 +11,7 @@ type replicated struct {
 	Replicas            count    `yaml:"replicas"`
 	Parallelism         count    `yaml:"parallelism"`
 	Completions         count    `yaml:"completions"`
+	CompletionMode      string   `yaml:"completionMode"`
 	Suspend             bool     `yaml:"suspend"`
 	PodManagementPolicy string   `yaml:"podManagementPolicy"`
 	Template            template `yaml:"template"`
@@ -18,17 +19,26 @@ type replicated struct {
 
 func (r *replicated) templates() []*template { return []*template{&r.Template} }
 
+// atOnce is the pods that a Job makes at a time.
+func (r *replicated) atOnce() int64 {
+	return min(r.Parallelism.or(1), r.Completions.or(scheduling.Endless))
+}
+
 func (r *replicated) plan(g *gang) {
 	g.setScheduler("", defaultScheduler)
 	wanted := r.Replicas.or(1)
-	if g.Kind.value == "Job" {
-		wanted = min(r.Parallelism.or(1), r.Completions.or(scheduling.Endless))
+	batch := g.Kind.value == "Job" || g.Kind.value == "CronJob"
+	if batch {
+		wanted = r.atOnce()
 	}
 	if r.Suspend {
 		g.note("suspended", 0, "", "")
 	}
 	needed := r.gangSize(g, wanted)
+	g.root.within = g.kaiPlacement(g.Metadata)
 	if needed == 0 {
+		// A Job's pods end and make room for the rest, unless they are ranks that wait for each other.
+		g.record.TakeTurns = batch && wanted > 1 && r.CompletionMode != "Indexed" && g.root.within.depth == 0
 		// No scheduler holds these pods together, so the question is whether all of them start.
 		needed = wanted
 		if wanted > 1 {
@@ -40,10 +50,14 @@ func (r *replicated) plan(g *gang) {
 		part.set.labels["job-name"], part.set.labels["batch.kubernetes.io/job-name"] = g.record.Name, g.record.Name
 	}
 	g.root.parts = []unit{part}
-	g.root.within = g.kaiPlacement(g.Metadata)
 	if required := g.Metadata.Annotations[kaiRequired]; g.Kind.value == "Deployment" && required.line != 0 {
 		g.note("deployment-as-gang", required.line, kaiRequired, "")
 	}
+	g.setQueue()
+}
+
+// setQueue finds the queue where the scheduler looks for it when it groups the pods itself.
+func (g *gang) setQueue() {
 	g.queue = g.label(kaiQueue)
 	if g.record.Scheduler == volcano {
 		g.queue = g.podAnnotation(volcanoQueue)
@@ -54,19 +68,40 @@ func (r *replicated) plan(g *gang) {
 func (r *replicated) gangSize(g *gang, wanted int64) int64 {
 	key := map[string]string{kai: kaiMinMember, volcano: volcanoMinMember}[g.record.Scheduler]
 	stated := g.Metadata.Annotations[key]
-	size, err := strconv.ParseInt(stated.value, 10, 32)
 	switch {
 	case key == "" || stated.line == 0:
 	case key == kaiMinMember && g.Kind.value == "Deployment":
 		g.note("deployment-as-gang", stated.line, key, "")
 	case key == kaiMinMember && g.Kind.value != "Job":
 		g.note("not-a-job", stated.line, key, "")
-	case err != nil || size < 1 || size > wanted:
-		g.note("gang-size", stated.line, key, "")
-	case g.Kind.value == "StatefulSet" && size > 1 && r.PodManagementPolicy != "Parallel":
+	case g.Kind.value == "StatefulSet" && g.statedSize(stated, key, wanted) > 1 && r.PodManagementPolicy != "Parallel":
 		g.note("ordered-gang", stated.line, "", "")
 	default:
-		return size
+		return g.statedSize(stated, key, wanted)
 	}
 	return 0
+}
+
+// statedSize reads a gang's size from an annotation. It is 0 where that is absent or out of range.
+func (g *gang) statedSize(stated text, key string, most int64) int64 {
+	size, err := strconv.ParseInt(stated.value, 10, 32)
+	if stated.line != 0 && (err != nil || size < 1 || size > most) {
+		g.note("gang-size", stated.line, key, "")
+		return 0
+	}
+	return size
+}
+
+// noteNoGang warns of several pods that no scheduler holds together.
+func (g *gang) noteNoGang() {
+	if g.root.size(g.root.copies) > 1 {
+		g.note("no-gang", 0, g.Kind.value, "")
+	}
+}
+
+// notModelled notes a setting, if it is there, whose effect on placement we do not work out.
+func (g *gang) notModelled(what string, setting text) {
+	if setting.line != 0 {
+		g.note("not-modelled", setting.line, what, "")
+	}
 }

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
@@ -28,20 +29,57 @@ func (g *gang) measure() {
 		g.note("not-modelled", 0, "a scheduler whose rules are not known", "")
 	}
 	room, all := &snapshot.Room{Trials: len(f.trials)}, f.everyNode()
+	var before []capacity
+	for _, t := range f.trials {
+		before, t.free = append(before, t.free), g.withoutOwnPods(t.free)
+	}
 	g.walk(&g.root, nil, room)
+	g.measureStages()
 	room.Groups = g.freeByGroup()
 
 	total := g.root.size(g.root.copies)
 	atMost := func(free capacity) int64 { return total - bounds{f, free}.shortfall(&g.root, g.root.copies, all) }
 	room.WhenIdle = atMost(f.idle)
-	for _, t := range f.trials {
+	if most := atMost(f.spare); most < room.WhenIdle {
+		room.Spare = &snapshot.Spare{AtMost: most, Largest: g.largestSpare()}
+	}
+	for i, t := range f.trials {
 		most := atMost(t.free)
 		room.AtMost = max(room.AtMost, most)
-		if most == total && t.run(g) {
+		if (most == total || g.record.TakeTurns) && t.run(g) {
 			room.Placed++
+		} else {
+			t.free = before[i] // its running pods stay
 		}
 	}
 	g.record.Room = room
+}
+
+func (g *gang) measureStages() {
+	for i := range g.stages {
+		stage := &g.stages[i]
+		g.walk(stage, g.root.within.levels, &snapshot.Room{})
+		if short := (bounds{g.fleet, g.fleet.trials[0].free}).shortfall(stage, stage.copies, g.fleet.everyNode()); short > 0 {
+			total := stage.size(stage.copies)
+			g.note("stage-no-room", stage.parts[0].set.line, fmt.Sprintf("%d of its %d", total-short, total), "")
+		}
+	}
+}
+
+// largestSpare is, for each resource that the gang asks for and that the platform takes some of,
+// the most that it leaves on a node that the gang may use.
+func (g *gang) largestSpare() snapshot.Resources {
+	most := snapshot.Resources{}
+	for _, set := range g.sets {
+		for _, d := range set.demand {
+			for i, spare := range g.fleet.spare {
+				if left := spare[d.column]; d.name != pods && set.access[i] != barred && left < g.fleet.idle[i][d.column] {
+					most[d.name] = max(most[d.name], left)
+				}
+			}
+		}
+	}
+	return most
 }
 
 // walk admits each set's pods to the nodes that have the levels of every topology around it.

@@ -38,11 +38,13 @@ type step struct {
 func newTrial(f *fleet, spread, smallFirst bool) *trial {
 	return &trial{
 		fleet: f, spread: spread, smallFirst: smallFirst,
-		free: f.capacity(true), guests: make([]int64, len(f.nodes)), loners: make([]int64, len(f.nodes)),
+		free:   f.capacity(func(n *node) snapshot.Resources { return n.Used }),
+		guests: make([]int64, len(f.nodes)), loners: make([]int64, len(f.nodes)),
 	}
 }
 
 // run places a gang whole or not at all, and then as many of its further pods as there is room for.
+// Of pods that take turns, one is enough.
 func (t *trial) run(g *gang) bool {
 	nodes := t.everyNode()
 	gpus, cpus := t.column(gpu), t.column(cpu)
@@ -53,6 +55,10 @@ func (t *trial) run(g *gang) bool {
 		slices.Reverse(nodes)
 	}
 	t.log, t.homes = nil, map[*podSet][]int{}
+	if g.record.TakeTurns {
+		set := g.sets[0]
+		return t.placePods(set, set.count, nodes) < set.count
+	}
 	if !t.place(&g.root, g.root.copies, nodes) {
 		t.undo(0)
 		return false

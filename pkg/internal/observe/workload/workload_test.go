@@ -21,6 +21,9 @@ const examples = "../../../../docs/examples/workloads"
 
 func example(t testing.TB, name string) string {
 	t.Helper()
+	if strings.Contains(name, "\n") {
+		return name // a case's own manifest
+	}
 	data, err := os.ReadFile(filepath.Join(examples, name+".yaml"))
 	require.NoError(t, err)
 	return string(data)
@@ -72,8 +75,8 @@ func newCluster(cliques ...int) testCluster {
 	for _, need := range append(Needs().Objects, neighbours("default")) {
 		s.Lists[need.Key()] = snapshot.List{State: snapshot.Listed, Kept: need.Paths()}
 	}
-	for _, api := range []string{"rayclusters.ray.io", "rayjobs.ray.io", "podcliquesets.grove.io"} {
-		s.APIs[api] = []string{"v1"}
+	for _, k := range kinds {
+		s.APIs[k.api] = []string{"v1"}
 	}
 	c := testCluster{s}
 	c.put(volcanoQueues, "default", "status.state=Open")

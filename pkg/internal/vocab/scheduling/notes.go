@@ -11,7 +11,11 @@ import (
 )
 
 // Kinds names the kinds of workload that are understood.
-const Kinds = "RayCluster, RayJob, Job, StatefulSet, Deployment or PodCliqueSet"
+const Kinds = "Job, CronJob, Pod, Deployment, StatefulSet, TrainJob, JobSet, PyTorchJob, LeaderWorkerSet, " +
+	"Volcano Job, RayCluster, RayJob, RayService or PodCliqueSet"
+
+// KueueLimit is the kind of a cap that is one flavor's quota in a ClusterQueue, with all that it may borrow.
+const KueueLimit = "ClusterQueue and flavor"
 
 // Part is one of the three questions that are asked of a workload.
 type Part string
@@ -60,7 +64,7 @@ const collect = "leave out --no-cluster, or take the snapshot without -r ('aicr 
 // meanings are stored in evidence by name. To change a part or a weight is to
 // raise the preflight's revision in pkg/check.
 var meanings = map[string]Meaning{
-	"unknown-kind":   {Manifest, Doubt, "{value} makes pods, and only a " + Kinds + " is understood; check its apiVersion, or move it to another file"},
+	"unknown-kind":   {Manifest, Doubt, "{value} may make pods, and only a " + Kinds + " is understood; check its apiVersion, or move it to another file"},
 	"api-not-served": {Manifest, Fault, "the cluster does not serve {term}; install the operator that does"},
 	"bad-name":       {Manifest, Fault, "metadata.name is missing or invalid; use lower-case letters, digits, hyphens and dots"},
 	"no-container":   {Manifest, Fault, "a pod template has no container; check the indentation below this line"},
@@ -92,6 +96,30 @@ var meanings = map[string]Meaning{
 	"gang-size":          {Manifest, Fault, "{term} is not a number from 1 to the pods that are made at once; correct it, or raise the replicas"},
 	"ordered-gang":       {Manifest, Fault, "the StatefulSet makes one pod at a time, so its gang is never complete; set podManagementPolicy: Parallel"},
 	"beyond-gang":        {Manifest, Warning, "pods beyond the gang's minimum are not judged: {term} more; they start as room allows"},
+
+	"runtime-missing":    {Manifest, Fault, "{term} {value} is in neither the files nor the cluster; create it, or correct runtimeRef"},
+	"runtime-unseen":     {Manifest, Doubt, "{term} {value} is not in the files, and it has the job's pods; add it, or give a cluster"},
+	"runtime-unreadable": {Manifest, Doubt, "runtime {value} has no replicatedJobs, more than 10, or a field of the wrong type, with this job's patches; correct it"},
+	"runtime-lacks":      {Manifest, Fault, "the runtime has no Job or container {value}, which Trainer refuses; correct the name, or use another runtime"},
+	"name-twice":         {Manifest, Fault, "two Jobs or tasks have the name {value}; give each its own"},
+	"made-name":          {Manifest, Fault, "the controller would make the name {value}, which is too long or no DNS label; use shorter names that start with a letter and have no dots"},
+	"depends-on":         {Manifest, Fault, "{value} is no Job that is listed before this one; correct dependsOn, or the order"},
+	"gang-in-stages":     {Manifest, Fault, "the gang waits for pods that are made only once others have started, so none starts; {term}"},
+	"belongs-on-job":     {Manifest, Fault, "{term} has no effect on a CronJob's own metadata; move it to the jobTemplate's"},
+	"pytorch-roles":      {Manifest, Fault, "the Training Operator refuses these roles; give it a Master with replicas: 1, a Worker with 1 or more, or both, and an elastic job a Worker"},
+	"pytorch-container":  {Manifest, Fault, "the Training Operator refuses a role without a container named pytorch; rename it"},
+
+	"kueue-absent":    {Queue, Warning, "Kueue is not installed, so no quota holds this workload; install it, or remove the label"},
+	"kueue-missing":   {Queue, Fault, "Kueue's {term} {value} is in neither the files nor the cluster; create it, or name another"},
+	"kueue-unseen":    {Queue, Unasked, "{term} {value} is not in the files; add it, or give a cluster"},
+	"kueue-stopped":   {Queue, Fault, "{term} {value} is stopped; set its stopPolicy to None, or name another queue"},
+	"kueue-namespace": {Queue, Fault, "ClusterQueue {value} does not select the workload's namespace; correct its namespaceSelector, where {} selects all"},
+	"kueue-uncovered": {Queue, Fault, "the ClusterQueue has no quota for {value}, so Kueue never admits these pods; add it to coveredResources"},
+	"kueue-no-flavor": {Queue, Fault, "these pods select and tolerate no flavor of ClusterQueue {value}; match a ResourceFlavor's nodeLabels and nodeTaints"},
+	"kueue-unsure":    {Queue, Doubt, "cannot tell whether ClusterQueue {value} admits it: {term}; ask that queue's owner"},
+
+	"already-runs":  {Nodes, Warning, "it runs already, and the room of its {term} pod(s) counts as its own; a rolling update may need more for a time"},
+	"stage-no-room": {Nodes, Fault, "others wait for this Job to end, and the nodes have room for at most {term} pods; shrink it, or free more room"},
 
 	"rayjob-mode":       {Manifest, Fault, "KubeRay refuses a RayJob in K8sJobMode, the default, for KAI; set submissionMode: HTTPMode or SidecarMode"},
 	"rayjob-bad-mode":   {Manifest, Fault, "{value} is no submissionMode; use K8sJobMode, HTTPMode, SidecarMode or InteractiveMode"},
