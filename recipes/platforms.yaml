@@ -62,6 +62,13 @@ services:
 
   - name: talos
     signs: [{osImage: "Talos*"}]
+  # What provisioned the machines counts only where no distribution shows.
+  - name: nvke
+    signs: [{provider: nico}, {provider: vxnip}]
+  - name: bcm
+    signs: [{label: brightcomputing.com/node-category}]
+  - name: metal3
+    signs: [{provider: metal3}, {label: metal3.io/uuid}]
   # A cloud's machines, with no sign of its managed service. Any other provider keeps its name.
   - name: generic
     signs:

@@ -24,6 +24,7 @@ import (
 // scanInput says which images to scan, and where to get them.
 type scanInput struct {
 	recipe, catalog, data, evidence string
+	profile                         *recipe.Profile
 	components                      []string
 	mirrors                         []bom.Mirror
 	registry                        oci.Options
@@ -32,6 +33,7 @@ type scanInput struct {
 func (in *scanInput) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&in.recipe, "recipe", "r", "", "the `RECIPE`: an overlay's name, an overlay file or a resolved recipe")
+	command.ProfileFlag(flags, &in.profile)
 	flags.StringVar(&in.catalog, "catalog", "", "use the catalog in `DIR`, not the embedded one")
 	flags.StringVar(&in.data, "data", "", "lay the folder `DIR` over the catalog")
 	flags.StringSliceVar(&in.components, "component", nil, "scan only this component's images (repeatable)")
@@ -49,11 +51,14 @@ func (in *scanInput) open(ctx context.Context) (*bom.BOM, *evidence.Bundle, erro
 		return nil, nil, errors.New("name either a recipe with -r, or evidence such as out/pointer.yaml")
 	}
 	if in.recipe != "" {
-		r, err := catalogdir.Recipe(in.catalog, in.data, in.recipe, nil)
+		r, err := catalogdir.Recipe(in.catalog, in.data, in.recipe, in.profile)
 		if err != nil {
 			return nil, nil, err
 		}
 		return bom.New(r, nil), nil, nil
+	}
+	if in.profile != nil {
+		return nil, nil, command.ErrProfileAlone
 	}
 	bundle, err := evidence.Open(ctx, in.evidence, evidence.Registry(in.registry))
 	if err != nil {

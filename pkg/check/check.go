@@ -117,7 +117,8 @@ func Run(r *recipe.Recipe, s *snapshot.Snapshot, sel Selection) Report {
 func RunAt(r *recipe.Recipe, s *snapshot.Snapshot, sel Selection, at Revisions) Report {
 	in := newInput(r, s)
 	results := in.judge(sel, at)
-	report := Report{Verdict: at.Verdict(results), Recipe: RecipeID{Name: r.Metadata.Name, Digest: r.Digest()}, Checks: results}
+	id := RecipeID{Name: r.Metadata.Name, Digest: r.Digest(), Profile: r.Metadata.SelectedProfile.String()}
+	report := Report{Verdict: at.Verdict(results), Recipe: id, Checks: results}
 	if at.list().judgesGPUNodes {
 		report.Nodes = in.health().nodes()
 	}

@@ -196,9 +196,9 @@ func TestABoundThatNoCheckReadsIsNotPassed(t *testing.T) {
 
 func TestNoBoundIsDroppedSilently(t *testing.T) {
 	for name, value := range map[string]string{
-		operatorFloor:                   ">= v99", // the check reads the deployment phase's
-		operatorFloor + ".min":          ">= v99",
-		"Deployment.gpu-driver.version": "570.1.1",
+		operatorFloor:                      ">= v99", // the check reads the deployment phase's
+		operatorFloor + ".min":             ">= v99",
+		"Deployment.kai-scheduler.version": "0.1.1",
 	} {
 		c := loadRecorded(t)
 		c.r.Validation.Performance = &recipe.Phase{Constraints: []recipe.Constraint{{Name: name, Value: value}}}

@@ -77,6 +77,9 @@ func lookup(name string) definition {
 			return d
 		}
 	}
+	if slices.Contains(checkname.Lacking(), name) {
+		return lacking(name)
+	}
 	return definition{name: name}
 }
 

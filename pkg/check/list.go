@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraintname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -145,6 +146,8 @@ func declare(r *recipe.Recipe, at Revisions) []declared {
 			d := unmeasured(c)
 			if snapshot.IsFact(c.Name) {
 				d = factConstraint(c)
+			} else if c.Name == constraintname.DriverVersion {
+				d = driverBound(c)
 			} else if !at.list().isBound(c) || isRead(r, c, bounds) {
 				continue
 			}

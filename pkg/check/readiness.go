@@ -118,7 +118,7 @@ func (in input) where(groups ...int) string {
 // factConstraint makes a check of a constraint on a fact of the snapshot.
 func factConstraint(c recipe.Constraint) definition {
 	return definition{
-		name: c.Name, needsGPUNode: snapshot.IsNodeFact(c.Name),
+		name: c.Name, needsGPUNode: snapshot.IsNodeFact(c.Name) || c.Name == constraintname.DriverVersion,
 		needs:     func(*recipe.Recipe) snapshot.Needs { return snapshot.FactNeeds(c.Name) },
 		revisions: revision{judge: func(in input) Result { return judgeFact(in, c) }}.inBothEditions(),
 	}
@@ -133,7 +133,7 @@ func judgeFact(in input, c recipe.Constraint) Result {
 		return judgeLabel(in, c, label)
 	}
 	f := in.findings()
-	readings, err := in.snapshot.Fact(c.Name)
+	readings, err := in.snapshot.Fact(in.factOf(c))
 	if err != nil {
 		f.errorf("the snapshot lacks %s: %v", c.Name, err)
 	}

@@ -86,6 +86,8 @@ func (r Report) Warned() bool {
 type RecipeID struct {
 	Name   string `json:"name"`
 	Digest string `json:"digest"`
+	// Profile is NAME=VALUE, if the recipe has one.
+	Profile string `json:"profile,omitempty"`
 }
 
 // Undecided reports whether a check that was asked for ended in error or could not run.

@@ -27,8 +27,18 @@ func (f *catalogFlags) register(cmd *cobra.Command) {
 	_ = cmd.MarkFlagDirname("catalog")
 }
 
-// recipeFlag adds -r and --profile.
+// recipeFlag adds -r and --profile to a command that has no other way to name a recipe.
 func (f *catalogFlags) recipeFlag(cmd *cobra.Command, value *string) {
+	f.nameFlags(cmd, value)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if f.profile != nil && *value == "" {
+			return command.ErrProfileAlone
+		}
+		return nil
+	}
+}
+
+func (f *catalogFlags) nameFlags(cmd *cobra.Command, value *string) {
 	cmd.Flags().StringVarP(value, "recipe", "r", "", "the `RECIPE`: an overlay's name, an overlay file or a resolved recipe")
 	_ = cmd.RegisterFlagCompletionFunc("recipe", f.completeRecipe)
 	f.profileFlag(cmd)

@@ -44,7 +44,7 @@ func (f *verifyFlags) register(cmd *cobra.Command, formats ...string) {
 	f.catalog.register(cmd)
 	flags.Bool("allow-unpinned-tag", false, "") // NVIDIA/aicr needs it for a tag; we only warn
 	flags.Lookup("allow-unpinned-tag").Hidden = true
-	completeWords(cmd, "optional", append(checkname.Names(), "probes", checkname.Deployment, checkname.Conformance, checkname.Performance))
+	completeWords(cmd, "optional", append(checkname.Listable(), "probes", checkname.Deployment, checkname.Conformance, checkname.Performance))
 }
 
 func (f *verifyFlags) checkOutput(input string) error {

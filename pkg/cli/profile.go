@@ -1,24 +1,16 @@
 package cli
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 )
 
 // profileFlag adds --profile.
 func (f *catalogFlags) profileFlag(cmd *cobra.Command) {
-	cmd.Flags().Func("profile", "give the recipe's profile a value, as `NAME=VALUE`", func(text string) error {
-		choice, err := recipe.ParseProfile(text)
-		if f.profile != nil && f.profile.String() != choice.String() {
-			return errors.New("a recipe has one profile, with one value; give --profile once")
-		}
-		f.profile = choice
-		return err
-	})
+	command.ProfileFlag(cmd.Flags(), &f.profile)
 	_ = cmd.RegisterFlagCompletionFunc("profile", f.completeProfile)
 }
 

@@ -20,7 +20,7 @@ func (a *app) addRecipeCommands(root, evidence *cobra.Command) {
 	resolve.AddCommand(a.recipeListCommand(), a.recipeLintCommand(), a.recipeDiffCommand(), a.recipeInitCommand())
 	criteria := group("criteria", "List the criteria that the catalog serves", "  aicr criteria list")
 	criteria.AddCommand(a.recipeListCommand())
-	root.AddCommand(resolve, criteria)
+	root.AddCommand(resolve, criteria, a.queryCommand())
 	evidence.AddCommand(a.digestCommand(), a.gateCommand(), a.evidenceListCommand())
 }
 
@@ -52,17 +52,22 @@ components with their pins and effective values, its constraints and its checks.
 		},
 		RunE: func(*cobra.Command, []string) error { return a.runRecipe(&o) },
 	}
+	o.register(cmd)
+	cmd.Flags().StringVar(&o.valuesDir, "values-dir", "", "write each component's values, and the commands that install them, to `DIR`")
+	_ = cmd.MarkFlagDirname("values-dir")
+	return cmd
+}
+
+// register adds the flags that say which recipe, and where to write.
+func (o *recipeOptions) register(cmd *cobra.Command) {
 	o.catalog.register(cmd)
-	o.catalog.recipeFlag(cmd, &o.name)
+	o.catalog.nameFlags(cmd, &o.name)
 	o.catalog.criteriaFlags(cmd, &o.query)
 	flags := cmd.Flags()
 	flags.IntVar(&o.query.Nodes, "nodes", 0, "the number of GPU nodes, for a catalog that has overlays by size")
 	flags.StringVarP(&o.snapshot, "snapshot", "s", "", "take the service, accelerator and OS from the snapshot `FILE`")
 	outputFlag(cmd, &o.output)
-	flags.StringVar(&o.valuesDir, "values-dir", "", "write each component's values, and the commands that install them, to `DIR`")
-	_ = cmd.MarkFlagDirname("values-dir")
 	formatFlag(cmd, &o.format, "yaml", "json")
-	return cmd
 }
 
 // criterion is one of the criteria that are words.

@@ -34,7 +34,8 @@ func (a *app) recipeListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the catalog's leaves",
 		Long: `List the leaves: the overlays that have a service and an accelerator. Any of
-their names can be given to -r. Criteria narrow the list.`,
+their names can be given to -r. Criteria narrow the list. Under a leaf that has
+a profile are its values.`,
 		Example: "  aicr recipe list\n  aicr recipe list --service gke --accelerator b200 --format json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -118,7 +119,8 @@ func (a *app) recipeDiffCommand() *cobra.Command {
 		Use:   "diff A B",
 		Short: "Show the material difference between two recipes",
 		Long: `Show what differs between two recipes, among the things that the digest covers.
-Each is an overlay's name, an overlay file or a resolved recipe.`,
+Each is an overlay's name, an overlay file or a resolved recipe. --profile is
+for both; to compare two values, name one as OVERLAY-NAME-VALUE, in lower case.`,
 		Example: `  aicr recipe diff a100-oke-training gb200-oke-training
   aicr recipe diff out/summary-bundle/recipe.yaml a100-oke-training`,
 		Args:              cobra.ExactArgs(2),
@@ -140,6 +142,7 @@ Each is an overlay's name, an overlay file or a resolved recipe.`,
 		},
 	}
 	catalog.register(cmd)
+	catalog.profileFlag(cmd)
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit 1 if they differ")
 	formatFlag(cmd, &format, "text", "json")
 	return cmd

@@ -80,6 +80,9 @@ func (a *app) initRecipe(ctx context.Context, f *initFlags) error {
 		return err
 	}
 	a.notePinned(r, s, unpinned)
+	if isJSONName(f.output) {
+		return a.outputJSON(f.output, r)
+	}
 	return a.output(f.output, data)
 }
 

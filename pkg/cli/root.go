@@ -4,15 +4,12 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-toolkit/aicr/pkg/internal/base/atomicfile"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
-	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 )
 
@@ -157,56 +154,6 @@ func (a *app) versionCommand() *cobra.Command {
 			return err
 		},
 	}
-}
-
-// outputFlag adds -o.
-func outputFlag(cmd *cobra.Command, path *string) {
-	cmd.Flags().StringVarP(path, "output", "o", "", "write to this `FILE` instead of stdout")
-}
-
-// checkOutput refuses a file that output could not write, or that is one of the command's inputs.
-func checkOutput(path string, inputs ...string) error {
-	if path == "" || path == "-" {
-		return nil
-	}
-	if slices.ContainsFunc(inputs, func(input string) bool { return catalogdir.SameFile(path, input) }) {
-		return fmt.Errorf("-o would write over %s, which this command reads; name another file", path)
-	}
-	return atomicfile.Check(path)
-}
-
-// output writes a result to the file that -o named, or to stdout.
-func (a *app) output(path string, data []byte) error {
-	if path == "" || path == "-" {
-		_, err := a.Out().Write(data)
-		return err
-	}
-	return atomicfile.Write(path, data, 0o644)
-}
-
-// choice is a flag that takes one of a few words.
-type choice struct {
-	value   *string
-	allowed []string
-}
-
-func (c choice) String() string { return *c.value }
-func (c choice) Type() string   { return "string" }
-
-func (c choice) Set(s string) error {
-	s = strings.ToLower(s)
-	if !slices.Contains(c.allowed, s) {
-		return errors.New("use one of: " + strings.Join(c.allowed, ", "))
-	}
-	*c.value = s
-	return nil
-}
-
-// formatFlag adds --format. The first of the formats is the default.
-func formatFlag(cmd *cobra.Command, value *string, formats ...string) {
-	*value = formats[0]
-	cmd.Flags().VarP(choice{value, formats}, "format", "t", "output format: "+strings.Join(formats, ", "))
-	completeWords(cmd, "format", formats)
 }
 
 // completeWords has the shell offer words for a flag.

@@ -37,9 +37,9 @@ func (f *clusterFlags) connect() (*cluster.Client, error) {
 }
 
 type snapshotFlags struct {
-	catalog        catalogFlags
-	cluster        clusterFlags
-	recipe, output string
+	catalog                catalogFlags
+	cluster                clusterFlags
+	recipe, format, output string
 }
 
 func (a *app) snapshotCommand() *cobra.Command {
@@ -59,6 +59,7 @@ publishes of it does not.`,
 	f.catalog.recipeFlag(cmd, &f.recipe)
 	f.cluster.register(cmd)
 	outputFlag(cmd, &f.output)
+	formatFlag(cmd, &f.format, "yaml", "json")
 	return cmd
 }
 
@@ -79,7 +80,11 @@ func (a *app) snapshot(cmd *cobra.Command, f *snapshotFlags) error {
 	if err != nil {
 		return exit(exitNoVerdict, err)
 	}
-	data, err := s.Marshal()
+	write := s.Marshal
+	if f.format == "json" {
+		write = s.JSON
+	}
+	data, err := write()
 	if err != nil {
 		return err
 	}

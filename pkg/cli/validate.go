@@ -81,7 +81,7 @@ the evidence was not signed or pushed.`,
 	f.attest.register(cmd)
 	f.probes.register(cmd)
 	completeWords(cmd, "phase", append(checkname.Phases(), "all"))
-	completeWords(cmd, "skip-check", checkname.Names())
+	completeWords(cmd, "skip-check", checkname.Listable())
 	return cmd
 }
 

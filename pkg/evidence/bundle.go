@@ -110,7 +110,7 @@ func (b *Bundle) Pointer() *Pointer {
 	entry := Attestation{
 		AttestedAt: p.AttestedAt, CapturedAt: p.Snapshot.CapturedAt,
 		Bundle:       Location{Digest: b.Digest(), PredicateType: b.predicateType},
-		RecipeDigest: p.Recipe.Digest, SnapshotDigest: p.Snapshot.Digest, Verdict: string(p.Verdict),
+		RecipeDigest: p.Recipe.Digest, Profile: p.Recipe.Profile, SnapshotDigest: p.Snapshot.Digest, Verdict: string(p.Verdict),
 	}
 	if b.home.Repository != "" {
 		entry.Bundle.OCI = oci.Reference{Repository: b.home.Repository, Tag: b.home.Tag}.String()

@@ -25,11 +25,14 @@ func (v *verification) checkFreshness(r *Result, b *Bundle) error {
 	for _, change := range slices.Concat(changes, chartChanges) {
 		r.Changes = append(r.Changes, change.String())
 	}
-	name := v.current.Metadata.Name
+	name, profile := v.current.Metadata.Name, v.current.Metadata.SelectedProfile.String()
+	attested := r.Predicate.Recipe.Profile
 	r.Freshness = DigestStale
 	switch {
 	case claimed != v.digest && r.Predicate.Recipe.Name != name && r.Predicate.Criteria != v.current.Criteria:
 		r.fail("freshness", Stale, "it is the evidence of another recipe, %s, and says nothing of %s", r.Predicate.Recipe.Name, name)
+	case claimed != v.digest && attested != "" && profile != "" && attested != profile:
+		r.fail("freshness", Stale, "it is the evidence of the profile %s, and says nothing of %s, which has %s", attested, name, profile)
 	case claimed != v.digest:
 		r.fail("freshness", Stale, "it is for digest %s, and the current %s has %s: validate again", short(claimed), name, short(v.digest))
 	case len(chartChanges) > 0:

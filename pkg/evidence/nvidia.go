@@ -90,6 +90,10 @@ func fromNVIDIAFiles(files oci.Files, s statement) (*Bundle, error) {
 			Simulated: f.Service.Value == "kwok",
 		},
 	}
+	p.Recipe.Profile = ""
+	if theirs.Profile != nil {
+		p.Recipe.Profile = theirs.Profile.Selection
+	}
 	p.Method = Method{Live: true, Simulated: p.Fingerprint.Simulated, ImportedSnapshot: true, RealNames: theirs.Redaction == nil}
 	p.CriteriaMatch = theirs.CriteriaMatch.Matched && len(p.mismatches()) == 0
 	if err := p.addNVIDIAChecks(files, theirs.Phases, r); err != nil {

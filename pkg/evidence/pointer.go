@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -28,7 +29,7 @@ type Pointer struct {
 	Recipe        string `yaml:"recipe"`
 	// FormerNames are those that the recipe had when some of the bundles were made.
 	FormerNames []string `yaml:"formerNames,omitempty"`
-	// Profile is set only by NVIDIA/aicr.
+	// Profile is set only by NVIDIA/aicr. Ours is each attestation's, since a recipe may gain one.
 	Profile      string        `yaml:"profile,omitempty"`
 	Attestations []Attestation `yaml:"attestations"`
 }
@@ -40,6 +41,7 @@ type Attestation struct {
 	CapturedAt     time.Time `yaml:"capturedAt,omitempty"`
 	Bundle         Location  `yaml:"bundle"`
 	RecipeDigest   string    `yaml:"recipeDigest,omitempty"`
+	Profile        string    `yaml:"profile,omitempty"` // NAME=VALUE
 	SnapshotDigest string    `yaml:"snapshotDigest,omitempty"`
 	Verdict        string    `yaml:"verdict,omitempty"`
 	// Signature is the digest of the signature's own manifest, since a
@@ -202,6 +204,7 @@ func (t target) contradiction(b *Bundle) error {
 			{"bundle digest", a.Bundle.Digest, b.Digest()},
 			{"predicate type", a.Bundle.PredicateType, b.predicateType},
 			{"recipe digest", oci.Hex(a.RecipeDigest), p.Recipe.Digest},
+			{"profile", a.Profile, cmp.Or(p.Recipe.Profile, "none")},
 			{"snapshot digest", oci.Hex(a.SnapshotDigest), oci.Hex(p.Snapshot.Digest)},
 			{"verdict", strings.ToLower(a.Verdict), string(p.Verdict)},
 		} {

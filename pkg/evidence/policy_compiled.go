@@ -122,7 +122,7 @@ func parseRevoked(s string) (string, error) {
 
 // parseOptional leaves out readiness: evidence from the wrong cluster never counts.
 func parseOptional(s string) (string, error) {
-	known := append(checkname.Names(), optionalProbes, checkname.Deployment, checkname.Conformance, checkname.Performance)
+	known := append(checkname.Listable(), optionalProbes, checkname.Deployment, checkname.Conformance, checkname.Performance)
 	if !slices.Contains(known, s) && !checkname.IsRule(s) {
 		return "", fmt.Errorf("%q is no check or phase that can be optional; %s", s, nearest.Hint(s, known))
 	}

@@ -101,6 +101,8 @@ func (l *linter) overlay(o *overlay) {
 	l.restatedMixins(o, inherited)
 	l.restatedPins(o, inherited)
 	l.misplacedFloors(o)
+	l.lackingChecks(o)
+	l.shadowed(o, layers)
 	if o.Criteria == nil {
 		return
 	}
@@ -215,6 +217,45 @@ func (l *linter) misplacedFloors(o *overlay) {
 		if strings.HasPrefix(con.Name, "nccl-all-reduce-bw") && strings.HasPrefix(con.Value, ">") {
 			l.report("warning", "wildcard-floor", o.spec.at("validation", checkname.Performance, "constraints", con.Name),
 				"the bandwidth floor %s is on a wildcard; move it to a leaf, which has one service and one accelerator", con.Name)
+		}
+	}
+}
+
+func (l *linter) lackingChecks(o *overlay) {
+	for name, phase := range o.Validation.Phases() {
+		for _, check := range phase.Checks {
+			if slices.Contains(checkname.Lacking(), check) {
+				l.report("warning", "not-run", o.spec.at("validation", name, "checks", check),
+					"only NVIDIA/aicr has the check %s, so every run here is incomplete", check)
+			}
+		}
+	}
+}
+
+// shadowed finds an override that a profile undoes, in its own overlay or in one below that.
+func (l *linter) shadowed(o *overlay, layers []*overlay) {
+	declaring, _ := declarer(layers[:slices.Index(layers, o)+1])
+	if declaring == nil {
+		return
+	}
+	for _, ref := range o.ComponentRefs {
+		undone := map[string]int{}
+		for _, v := range declaring.variants {
+			for _, own := range v.layer.ComponentRefs {
+				if own.Name != ref.Name {
+					continue
+				}
+				for _, path := range replacedPaths(ref.Overrides, own.Overrides) {
+					undone[path]++
+				}
+			}
+		}
+		for path, n := range undone {
+			// Beside the profile, an override serves the values that are silent on it.
+			if o != declaring || n == len(declaring.variants) {
+				l.report("warning", "shadowed", o.spec.at("componentRefs", ref.Name, "overrides"),
+					"profile %s of %s replaces %s of %s; set it there", declaring.Profile.Name, declaring.name, path, ref.Name)
+			}
 		}
 	}
 }

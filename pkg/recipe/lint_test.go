@@ -48,6 +48,10 @@ func TestLint(t *testing.T) {
 		{files{"components/certs/values.yaml": "a: 1"}, []string{"c/components/certs/values.yaml:1 warning unused"}},
 		{files{"overlays/x.yaml.bak": "a: 1"}, []string{"c/overlays/x.yaml.bak:1 warning unused"}},
 		{files{"overlays/x.yaml": overlay("x")}, []string{"c/overlays/x.yaml:1 warning unused"}},
+		{leaf("validation: {deployment: {checks: [gke-gpu-nic-networks]}}"), []string{"c/overlays/leaf.yaml:7 warning not-run"}},
+		{profiled(), nil},
+		{profiled().with(leaf("componentRefs: [{name: driver, overrides: {driver: {enabled: true}}}]")), []string{"c/overlays/leaf.yaml:7 warning shadowed"}},
+		{profiled().with(leaf("componentRefs: [{name: driver, overrides: {driver: {version: a}}}]")), nil},
 		{aMixin, []string{"c/mixins/m.yaml:1 warning unused"}},
 		{leaf("componentRefs: [{name: own, source: 'file://components/own'}]").with(files{"components/own/Chart.yaml": "name: own"}), nil},
 	} {

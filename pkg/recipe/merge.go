@@ -29,54 +29,6 @@ func (c *Catalog) apply(d *draft, o *overlay) {
 	}
 }
 
-// applyMixins applies each mixin that the draft's overlays name, once.
-func (c *Catalog) applyMixins(d *draft) error {
-	seen := map[string]bool{}
-	for _, o := range d.applied {
-		for _, name := range o.Mixins {
-			if seen[name] {
-				continue
-			}
-			seen[name] = true
-			mixin := c.mixins[name]
-			if mixin == nil {
-				return o.spec.at("mixins", name).errorf("%s", unknown("mixin", name, c.mixins))
-			}
-			mixin = mixin.whole()
-			if err := cmp.Or(mixin.fault, d.admits(mixin, o)); err != nil {
-				return err
-			}
-			c.apply(d, mixin)
-		}
-	}
-	return nil
-}
-
-// admits keeps a mixin, which applies last, from silently undoing an overlay.
-func (d *draft) admits(mixin, user *overlay) error {
-	for _, con := range mixin.Constraints {
-		if indexOf(d.constraints, con.Name) >= 0 {
-			return mixin.spec.at("constraints", con.Name).errorf(
-				"the chain of %s already has constraint %s; a mixin may only add new ones", user.name, con.Name)
-		}
-	}
-	for _, rule := range mixin.Rules {
-		if slices.ContainsFunc(d.rules, func(had Rule) bool { return had.Name == rule.Name }) {
-			return mixin.spec.at("rules", rule.Name).errorf("the chain of %s already has rule %s; a mixin may only add new ones", user.name, rule.Name)
-		}
-	}
-	for _, r := range mixin.ComponentRefs {
-		amends := cmp.Or(r.Source, r.Chart, r.Version, r.Tag, r.Path, r.ValuesFile, r.HealthCheckAsserts) != "" ||
-			len(r.Overrides)+len(r.Patches)+len(r.DependencyRefs)+len(r.ExpectedResources) > 0 ||
-			r.HealthCheckSkip || r.Cleanup
-		if had := d.refs[r.Name]; had != nil && (amends || r.Type != "" && r.Type != cmp.Or(had.Type, typeHelm)) {
-			return r.at.errorf("the chain of %s already has component %s; "+
-				"a mixin may set only its namespace, manifestFiles and preManifestFiles", user.name, r.Name)
-		}
-	}
-	return nil
-}
-
 type refPair struct{ lower, upper *componentRef }
 
 // mergeRefs gives the same pointer for the same pair, so that the pointer can

@@ -1,8 +1,6 @@
 package recipe
 
 import (
-	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -120,47 +118,4 @@ func declarer(applied []*overlay) (*overlay, error) {
 		}
 	}
 	return found, nil
-}
-
-// applyProfile lays the recipe's value over all else.
-func (c *Catalog) applyProfile(d *draft, selected *Profile) error {
-	var faults []error
-	for _, o := range d.applied {
-		for _, v := range o.variants {
-			// Each value is held to this, so that a fault does not wait for someone to choose it.
-			faults = append(faults, d.admitsVariant(v))
-		}
-	}
-	if err := errors.Join(faults...); err != nil {
-		return err
-	}
-	for _, o := range d.applied {
-		for _, v := range o.variants {
-			if v.is(selected) {
-				c.apply(d, v.layer)
-			}
-		}
-	}
-	return nil
-}
-
-// admitsVariant keeps a value from adding a component by a slip, and from silently replacing a constraint.
-func (d *draft) admitsVariant(v *variant) error {
-	for _, ref := range v.layer.ComponentRefs {
-		if d.refs[ref.Name] == nil {
-			return ref.at.errorf("a profile sets values of the components that a recipe has: %s", unknown("component", ref.Name, d.refs))
-		}
-	}
-	collides := func(field string, had, own []Constraint) error {
-		for _, con := range own {
-			if indexOf(had, con.Name) >= 0 {
-				return v.layer.spec.at(field, con.Name).errorf(
-					"the chain of %s already has constraint %s; a profile may only add new ones", d.applied[len(d.applied)-1].name, con.Name)
-			}
-		}
-		return nil
-	}
-	readiness := func(v Validation) []Constraint { return cmp.Or(v.Readiness, &Phase{}).Constraints }
-	return cmp.Or(collides("constraints", d.constraints, v.layer.Constraints),
-		collides("readinessConstraints", readiness(d.validation), readiness(v.layer.Validation)))
 }

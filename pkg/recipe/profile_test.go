@@ -137,7 +137,7 @@ func TestFaultsOfAProfile(t *testing.T) {
 		`cloud.yaml:19: unknown constraint "OS.release.Id"`:                                   profiled("release.ID", "release.Id"),
 		`cloud.yaml:19: the chain of leaf already has constraint OS.release.ID`:               profiled().with(leaf("constraints: [{name: OS.release.ID, value: ubuntu}]")),
 		`cloud.yaml:22: the chain of leaf already has constraint GPU.smi.driver`: profiled().with(
-			leaf(`validation: {readiness: {constraints: [{name: GPU.smi.driver, value: ">= 590"}]}}`)),
+			leaf(`validation: {readiness: {constraints: [{name: GPU.smi.driver, value: ">= 590", severity: warning}]}}`)),
 		`unknown component "drivr"; did you mean "driver"?`: profiled("driver, overrides: {driver: {enabled: true", "drivr, overrides: {driver: {enabled: true"),
 		`leaf.yaml:7: cloud has a profile already`:          profiled().with(leaf("profile: {name: b, default: c, values: {c: {}}}")),
 		`is called leaf-gpustack-chart, and so is another recipe`: profiled().with(
@@ -150,4 +150,21 @@ func TestFaultsOfAProfile(t *testing.T) {
 	}
 	_, err := recipe.Open("c", small().with(profiled("{name: driver,", "{name: driver, version: 2.0.0,")).fs())
 	assert.ErrorContains(t, err, `"version"`)
+}
+
+func TestAValueOnlyNarrowsTheChainsRange(t *testing.T) {
+	for _, c := range []struct{ chain, own, want string }{
+		{">= 1.30", ">= 1.35", ">= 1.35"},
+		{">= 1.36", ">= 1.35", ">= 1.36"},
+		{">= 1.30 < 1.37", ">= 1.35", ">= 1.30 < 1.37 >= 1.35"},
+		{">= 1.30 < 1.31 || >= 1.33", "< 1.35", ">= 1.30 < 1.31 < 1.35 || >= 1.33 < 1.35"},
+	} {
+		catalog := open(t, leaf(`constraints: [{name: K8s.server.version, value: "`+c.chain+`"}]`,
+			`profile: {name: p, default: a, values: {a: {}, b: {constraints: [{name: K8s.server.version, value: "`+c.own+`"}]}}}`))
+		for name, want := range map[string]string{"leaf": c.chain, "leaf-p-b": c.want} {
+			r, err := catalog.Recipe(name)
+			require.NoError(t, err)
+			assert.Equal(t, []recipe.Constraint{{Name: "K8s.server.version", Value: want}}, r.Constraints)
+		}
+	}
 }

@@ -240,3 +240,26 @@ func TestExtend(t *testing.T) {
 	_, err = base.Resolve(recipe.Criteria{Service: "lke"})
 	assert.Error(t, err)
 }
+
+func TestAMixinAddsOverridesAndUndoesNone(t *testing.T) {
+	with := func(overrides string) (*recipe.Recipe, error) {
+		return open(t, leaf("mixins: [m]", "componentRefs: [{name: driver, overrides: {audit: {days: 3}}}]"), files{
+			"mixins/m.yaml": mixin("m", "componentRefs: [{name: extras}, {name: driver, dependencyRefs: [extras], overrides: "+overrides+"}]"),
+		}).Recipe("leaf")
+	}
+	r, err := with("{audit: {enabled: true, days: 3}, mig: {enabled: false}}")
+	require.NoError(t, err)
+	driver := r.Component("driver")
+	assert.Equal(t, map[string]any{"enabled": true, "days": 3}, driver.Value("audit"))
+	assert.Equal(t, false, driver.Value("mig.enabled"), "over the values file")
+	assert.Equal(t, []string{"certs", "extras"}, driver.DependencyRefs)
+
+	for overrides, want := range map[string]string{
+		"{audit: {days: 4}}": "m.yaml:5: the chain of leaf already overrides audit.days of driver",
+		"{audit: null}":      "already overrides audit of driver",
+		"{enabled: false}":   "overrides other than enabled",
+	} {
+		_, err = with(overrides)
+		assert.ErrorContains(t, err, want)
+	}
+}

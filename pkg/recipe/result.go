@@ -191,6 +191,8 @@ type nvidiaResult struct {
 	DeploymentOrder []string   `yaml:"deploymentOrder"`
 	Validation      Validation `yaml:"validation"`
 	mixinSpec       `yaml:",inline"`
+	// Configuration has the choices that its own commands were given. No check of ours reads them.
+	Configuration yaml.Node `yaml:"configuration"`
 }
 
 func (c *Catalog) hydrate(doc document) (*Recipe, error) {

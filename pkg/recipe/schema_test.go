@@ -70,7 +70,7 @@ func TestTheSchemaHasTheKeysThatTheCodeReads(t *testing.T) {
 	compare("profile value", root.Defs["profileValue"], reflect.TypeFor[profileValue]())
 	compare("mixin", root.Defs["mixinSpec"], reflect.TypeFor[mixinSpec]())
 	assert.ElementsMatch(t, apiVersions, root.Properties["apiVersion"].Enum)
-	assert.ElementsMatch(t, checkname.Names(), root.Defs["phase"].Properties["checks"].Items.Enum)
+	assert.ElementsMatch(t, checkname.Listable(), root.Defs["phase"].Properties["checks"].Items.Enum)
 }
 
 func TestTheSchemaJudgesFilesAsTheCodeDoes(t *testing.T) {

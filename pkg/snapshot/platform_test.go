@@ -44,6 +44,14 @@ func TestACloudIsNotItsManagedService(t *testing.T) {
 		{gpuNode("", "v1.34.1+k0s", ""), plain, []string{"k0s", "generic"}},
 		{gpuNode("", plain, "Talos (v1.11.2)"), plain, []string{"talos", "generic"}},
 		{gpuNode("", plain, ""), plain, []string{"generic"}},
+		{gpuNode("nico://0b5c", plain, ""), plain, []string{"nvke", "generic"}},
+		{gpuNode("vxnip://0b5c", plain, ""), plain, []string{"nvke", "generic"}},
+		{gpuNode("", plain, "", "brightcomputing.com/node-category", "dgx"), plain, []string{"bcm", "generic"}},
+		{gpuNode("", plain, "", "metal3.io/uuid", "0b5c"), plain, []string{"metal3", "generic"}},
+		{gpuNode("metal3://ns/host/machine", plain, ""), plain, []string{"metal3", "generic"}},
+		{gpuNode("metal3://ns/host/machine", "v1.34.1+rke2r1", ""), plain, []string{"rke2", "generic"}},
+		{gpuNode("nebius://i", plain, "", "nebius.com/node-group-id", "g"), plain, []string{"mk8s"}},
+		{gpuNode("", plain, "", "node.coreweave.cloud/class", "gpu"), plain, []string{"cks"}},
 		{gpuNode("hcloud://123", plain, ""), plain, []string{"hcloud", "generic"}},
 	} {
 		s := recognised(c.server, nil, c.node)
@@ -61,7 +69,7 @@ func TestAGPUIsNamedByWholeWordsOrAsItWasSeen(t *testing.T) {
 		"NVIDIA-A10": "a10", "NVIDIA-A10G": "a10g", "NVIDIA-A100-SXM4-40GB-MIG-1g.5gb": "a100", "NVIDIA-A30": "a30", "NVIDIA-A40": "a40",
 		"NVIDIA-L4": "l4", "NVIDIA-L40": "l40", "NVIDIA-L40S": "l40s", "Tesla-T4-SHARED": "t4", "NVIDIA-H200-NVL": "h200",
 		"NVIDIA-GH200-480GB": "gh200", "NVIDIA-B300-SXM6-AC": "b300", "NVIDIA-GB300": "gb300", "Tesla-V100S-PCIE-32GB": "v100",
-		"NVIDIA-GeForce-RTX-4090": "geforce-rtx-4090", "NVIDIA-Z900-SHARED": "z900",
+		"NVIDIA-GeForce-RTX-4090": "geforce-rtx-4090", "NVIDIA-Z900-SHARED": "z900", "NVIDIA-GB10": "gb10", "NVIDIA-Graphics-Device": "graphics-device",
 	} {
 		assert.Equal(t, want, recognised("", nil, gpuNode("", "", "", snapshot.LabelProduct, product)).Fingerprint().Accelerator)
 	}

@@ -26,7 +26,12 @@ func checkReference() string {
 		}
 		fmt.Fprintf(&probes, "%s %.0f min | %s |\n", row, d.Probe.Deadline.Minutes(), requirement)
 	}
-	return fmt.Sprintf(referencePage, "`make docs`", reading.String(), probes.String()) + constraintReference()
+	return fmt.Sprintf(referencePage, "`make docs`", reading.String(), probes.String()) + lackingReference() + constraintReference()
+}
+
+func lackingReference() string {
+	return "\n## Checks that only NVIDIA/aicr has\n\nA recipe may list these too. Each is `not-run`: see " +
+		"[NVIDIA/aicr's files](recipes.md#nvidiaaicrs-files).\n\n- `" + strings.Join(check.Lacking(), "`\n- `") + "`\n"
 }
 
 const referencePage = `# Check reference
@@ -50,10 +55,13 @@ that the check bears on. A pass is no certification.
 %s`
 
 // quotedNames is the checks' names, a line each, with commas between.
-func quotedNames(indent string) string {
+func quotedNames(indent string, more ...string) string {
 	var lines []string
 	for _, d := range check.Definitions() {
 		lines = append(lines, indent+strconv.Quote(d.Name))
+	}
+	for _, name := range more {
+		lines = append(lines, indent+strconv.Quote(name))
 	}
 	return strings.Join(lines, ",\n")
 }
@@ -81,5 +89,5 @@ func withCheckNames(path string) (string, error) {
 	if parts == nil {
 		return "", errors.New(path + ` has no "enum" under "checks"`)
 	}
-	return strings.Replace(string(data), parts[0], parts[1]+quotedNames(parts[2])+parts[3], 1), nil
+	return strings.Replace(string(data), parts[0], parts[1]+quotedNames(parts[2], check.Lacking()...)+parts[3], 1), nil
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"os"
 	"strconv"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 // SignFlags adds the flags that say how to sign.
@@ -50,3 +52,18 @@ func RegistryFlags(flags *pflag.FlagSet, o *oci.Options) {
 		flags.Lookup(alias).Hidden = true
 	}
 }
+
+// ProfileFlag adds --profile.
+func ProfileFlag(flags *pflag.FlagSet, chosen **recipe.Profile) {
+	flags.Func("profile", "give the recipe's profile a value, as `NAME=VALUE`", func(text string) error {
+		choice, err := recipe.ParseProfile(text)
+		if err == nil && *chosen != nil && **chosen != *choice {
+			return errors.New("a recipe has one profile, with one value; give --profile once")
+		}
+		*chosen = choice
+		return err
+	})
+}
+
+// ErrProfileAlone is for a --profile that nothing would read.
+var ErrProfileAlone = errors.New("--profile gives a value to the recipe that -r names; add -r, or leave out --profile")

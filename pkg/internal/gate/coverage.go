@@ -132,6 +132,9 @@ func (c *Coverage) Text() []byte {
 	row("RECIPE", "STATE", "AGE")
 	for _, e := range c.Leaves {
 		row(e.Recipe, e.State, e.Age)
+		if e.Profile != "" && e.State != stateMissing {
+			out.WriteString(safetext.Wrap("  profile: ", e.Profile))
+		}
 		if e.Signer != "" {
 			out.WriteString(safetext.Wrap("  signer: ", e.Signer))
 		}

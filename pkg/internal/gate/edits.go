@@ -40,12 +40,13 @@ func (p *pointer) attestations() []evidence.Attestation {
 	return p.merged.Attestations
 }
 
-// attestationsOf follows a leaf through a rename, which keeps its criteria.
+// attestationsOf follows a leaf through a rename, which keeps its criteria and its profile.
 func (s *side) attestationsOf(l recipe.Leaf, head *side) []evidence.Attestation {
 	all := s.pointers[l.Name].attestations()
 	for _, name := range slices.Sorted(maps.Keys(s.pointers)) {
 		was, now := s.leaves[name], head.leaves[name]
-		if was != nil && name != l.Name && was.Criteria == l.Criteria && (now == nil || now.Criteria != l.Criteria) {
+		alike := was != nil && was.Criteria == l.Criteria && !otherValue(was.Profile, l.Profile)
+		if alike && name != l.Name && (now == nil || now.Criteria != l.Criteria) {
 			all = slices.Concat(all, s.pointers[name].attestations())
 		}
 	}
@@ -146,6 +147,7 @@ func fieldsOf(a evidence.Attestation) []field {
 		{"attestedAt", timeText(a.AttestedAt)},
 		{"capturedAt", timeText(a.CapturedAt)},
 		{"recipeDigest", a.RecipeDigest},
+		{"profile", a.Profile},
 		{"snapshotDigest", a.SnapshotDigest},
 		{"signature", a.Signature},
 		{"signer.rekorLogIndex", logIndex},

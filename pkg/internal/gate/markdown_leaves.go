@@ -161,8 +161,11 @@ func (m *markdown) refresh() {
 	// Each leaf that had evidence gets its command. Those that never did get a few, as examples.
 	had := len(m.where(func(a *Affected) bool { return a.needsRun() && a.Pointer != pointerMissing }))
 	each(m, max(had, maxUnfolded), lacking, "# ", func(a *Affected) {
-		m.printf("aicr validate -r %s \\\n  --emit-attestation --push \"$REPO\" --pointer-dir %s",
-			safetext.Shell(clip(a.File)), safetext.Shell(m.options.Evidence))
+		m.printf("aicr validate -r %s", safetext.Shell(clip(a.File)))
+		if a.Profile != "" {
+			m.printf(" --profile %s", safetext.Shell(a.Profile))
+		}
+		m.printf(" \\\n  --emit-attestation --push \"$REPO\" --pointer-dir %s", safetext.Shell(m.options.Evidence))
 		if m.options.Layered {
 			m.printf(" --data %s", safetext.Shell(m.options.Catalog))
 		}

@@ -52,6 +52,7 @@ const (
 // change or a bundle held: escape them.
 type Status struct {
 	Recipe  string `json:"recipe"`
+	Profile string `json:"profile,omitempty"`
 	Pointer string `json:"pointer"`
 	Verify  string `json:"verify"`
 	Digest  string `json:"digest"`
@@ -101,7 +102,7 @@ func (s *side) resolve(c *recipe.Catalog) {
 // status is what can be told without a registry.
 func (s *side) status(name string) Status {
 	l, p := s.leaves[name], s.pointers[name]
-	status := Status{Recipe: name, Pointer: pointerPresent, Verify: verifySkipped, Digest: digestUnknown, RecipeDigest: l.digest}
+	status := Status{Recipe: name, Profile: l.Profile, Pointer: pointerPresent, Verify: verifySkipped, Digest: digestUnknown, RecipeDigest: l.digest}
 	switch {
 	case p == nil:
 		status.Pointer = pointerMissing
@@ -158,11 +159,14 @@ func (s *Status) checkOwner(l *leaf, p *pointer, r *evidence.Result) {
 	case owner == l.Name:
 	case r.Predicate == nil:
 		s.Notes = append(s.Notes, "the pointer names the recipe "+owner)
-	case r.Freshness == evidence.DigestStale && r.Predicate.Criteria != l.Criteria:
+	case r.Freshness == evidence.DigestStale && (r.Predicate.Criteria != l.Criteria || otherValue(r.Predicate.Recipe.Profile, l.Profile)):
 		s.Verify, s.Digest, s.PolicyEntry = verifyWrongRecipe, digestUnknown, ""
 		s.Reason = "it is the pointer of " + owner + ", and says nothing of " + l.Name
 	}
 }
+
+// otherValue is false where only one has a profile: a leaf may gain or lose one.
+func otherValue(a, b string) bool { return a != "" && b != "" && a != b }
 
 func (s *Status) record(r *evidence.Result) {
 	s.Verify, s.Date, s.attested = verifyWord(r), r.Date, r.Recipe

@@ -9,9 +9,13 @@ import (
 
 // nearest picks, of the leaves for the cluster's service, GPU and system, the one
 // whose components differ least from those found. It also gives those that were not.
+// Of a profile's values it takes the one whose switches are most like the cluster's.
 func (f *Finder) nearest(s *snapshot.Snapshot, found []install) (name string, alsoHas []string) {
 	cluster := s.Fingerprint()
-	best := 0
+	var best struct {
+		file            string
+		score, switched int
+	}
 	for _, leaf := range f.catalog.Leaves() {
 		c := leaf.Criteria
 		if !slices.Contains(s.Services(cluster.Service), c.Service) || c.Accelerator != cluster.Accelerator || c.OS != "" && c.OS != cluster.OS {
@@ -27,8 +31,10 @@ func (f *Finder) nearest(s *snapshot.Snapshot, found []install) (name string, al
 		if c.OS == "" {
 			score++
 		}
-		if name == "" || score < best {
-			name, alsoHas, best = leaf.Name, lacking, score
+		switched := switchedOtherwise(r, found)
+		if name == "" || score < best.score || score == best.score && leaf.File == best.file && switched < best.switched {
+			name, alsoHas = leaf.Name, lacking
+			best.file, best.score, best.switched = leaf.File, score, switched
 		}
 	}
 	return name, alsoHas
@@ -45,4 +51,21 @@ func (f *Finder) compare(r *recipe.Recipe, found []install) (lacking []string, s
 		}
 	}
 	return lacking, shared
+}
+
+// switchedOtherwise counts the workloads that are off in the recipe and on in the cluster, or the other way round.
+func switchedOtherwise(r *recipe.Recipe, found []install) int {
+	n := 0
+	for _, have := range found {
+		want := r.Component(have.Name)
+		if want == nil || have.Values == nil {
+			continue
+		}
+		for _, rule := range have.known.Health.Workloads {
+			if rule.Unless != "" && isOff(have.Values, rule.Unless) != isOff(want.Values, rule.Unless) {
+				n++
+			}
+		}
+	}
+	return n
 }

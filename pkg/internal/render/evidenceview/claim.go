@@ -113,6 +113,7 @@ type Fact struct{ Label, Value string }
 func (c *Claim) Facts() []Fact {
 	p := c.Predicate
 	facts := []Fact{
+		{"Profile", p.Recipe.Profile},
 		{"Signer", cmp.Or(strings.Join(c.Signers, "; "), "nobody")},
 		{"Cluster", report.Cluster(p.Fingerprint)},
 		{"Made", p.Method.String()},

@@ -22,6 +22,7 @@ func Verification(r *evidence.Result) string {
 	p := r.Predicate
 	if p != nil {
 		line("Recipe   ", p.Recipe.Name)
+		line("Profile  ", p.Recipe.Profile)
 		line("Cluster  ", report.Cluster(p.Fingerprint))
 		line("Claims   ", fmt.Sprintf("%s (%s)", p.Verdict, report.Totals(r.Contents.Report.Checks)))
 	}

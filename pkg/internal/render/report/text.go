@@ -15,7 +15,11 @@ import (
 func Text(r check.Report, s *snapshot.Snapshot, colour bool) string {
 	var out strings.Builder
 	if r.Recipe.Name != "" {
-		out.WriteString(safetext.Wrap("Recipe   ", r.Recipe.Name) + safetext.Wrap("Digest   ", r.Recipe.Digest))
+		out.WriteString(safetext.Wrap("Recipe   ", r.Recipe.Name))
+		if r.Recipe.Profile != "" {
+			out.WriteString(safetext.Wrap("Profile  ", r.Recipe.Profile))
+		}
+		out.WriteString(safetext.Wrap("Digest   ", r.Recipe.Digest))
 	}
 	if s != nil {
 		out.WriteString(safetext.Wrap("Cluster  ", Cluster(s.Fingerprint())))

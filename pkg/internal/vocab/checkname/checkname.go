@@ -29,8 +29,8 @@ func IsRule(name string) bool { return strings.Contains(name, "/") }
 
 // Check refuses a name that is no check's, and names the nearest that is.
 func Check(name string) error {
-	if slices.Contains(Names(), name) {
+	if slices.Contains(Listable(), name) {
 		return nil
 	}
-	return fmt.Errorf("unknown check %q; %s", name, nearest.Hint(name, Names()))
+	return fmt.Errorf("unknown check %q; %s", name, nearest.Hint(name, Listable()))
 }

@@ -27,7 +27,7 @@ type entry struct {
 }
 
 var entries = sync.OnceValue(func() []entry {
-	all := slices.Concat(facts(), ofChecks())
+	all := slices.Concat(facts(), ofChecks(), []entry{{name: DriverVersion, form: formVersion}})
 	for _, name := range nvidiaNames() {
 		all = append(all, entry{name: name, form: formAny})
 	}

@@ -2,6 +2,9 @@ package constraintname
 
 import "slices"
 
+// DriverVersion is NVIDIA/aicr's name for a bound on GPU.smi.driver.
+const DriverVersion = "Deployment.gpu-driver.version"
+
 const (
 	sysctls       = "OS.sysctl./proc/sys/"
 	kernelRelease = sysctls + "kernel/osrelease"
@@ -62,7 +65,8 @@ func nvidiaNames() []string {
 		under("GPU.hardware.", "gpu-present", "driver-loaded", "detection-source"),
 		under("NodeTopology.", "summary.taint-count", "summary.label-count", "gpu-nodes.label"),
 		[]string{
-			"Deployment.gpu-driver.version", "nccl-benchmark-profile", "nccl-benchmark-runtime-ref",
+			"nccl-cre-all-reduce-bw", "nccl-cre-all-reduce-bw-net", "cre-training-goodput",
+			"nccl-benchmark-profile", "nccl-benchmark-runtime-ref",
 			"inference-routing-mode", "inference-model-cache-storage-class",
 		})
 }
