@@ -177,7 +177,7 @@ entries:
       - {ref: 'docker.io/volcanosh/vc-scheduler:v1.15.1', use: pod}
       - {ref: 'docker.io/volcanosh/vc-webhook-manager:v1.15.1', use: pod}
   - manifest: components/agentgateway/manifests/inference-gateway.yaml
-    text: 75349b185ba23c9b
+    text: 4149d997a10ffc0d
     from: rendered
   - manifest: components/gke-nccl-tcpxo/manifests/device-injector.yaml
     text: 937768f73ff641b5
@@ -199,7 +199,7 @@ entries:
     from: rendered
   - manifest: components/gpu-operator/manifests/kernel-module-params.yaml
     text: 1394d144e1d9f8d1
-    values: 7c6724e37bc36056
+    values: dddd0de510ecf983
     from: rendered
   - manifest: components/grove/manifests/nvlink-binding.yaml
     text: 1d6e9ad5fc0f60b5

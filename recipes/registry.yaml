@@ -164,6 +164,16 @@ components:
       - nvcr.io/nvidia/cloud-native/nvidia-sandbox-device-plugin
       - nvcr.io/nvidia/cloud-native/vgpu-device-manager
       - nvcr.io/nvidia/kubevirt-gpu-device-plugin
+    operands:
+      - gpu-feature-discovery
+      - nvidia-container-toolkit-daemonset
+      - nvidia-dcgm
+      - nvidia-dcgm-exporter
+      - nvidia-device-plugin-daemonset
+      - nvidia-device-plugin-mps-control-daemon
+      - nvidia-driver-daemonset
+      - nvidia-mig-manager
+      - nvidia-operator-validator
     health:
       workloads:
         - name: gpu-operator
@@ -172,19 +182,23 @@ components:
         - name: nvidia-operator-validator
           kind: DaemonSet
           labels: {app: nvidia-operator-validator}
+          everyGPUNode: true
         # Its name and its app label vary with the kernel and the OS.
         - name: nvidia-driver-daemonset
           kind: DaemonSet
           labels: {app.kubernetes.io/component: nvidia-driver}
           unlessFalse: driver.enabled
+          everyGPUNode: true
         - name: nvidia-container-toolkit-daemonset
           kind: DaemonSet
           labels: {app: nvidia-container-toolkit-daemonset}
           unlessFalse: toolkit.enabled
+          everyGPUNode: true
         - name: nvidia-device-plugin-daemonset
           kind: DaemonSet
           labels: {app: nvidia-device-plugin-daemonset}
           unlessFalse: devicePlugin.enabled
+          everyGPUNode: true
         # It wants no pod unless a node shares its GPUs through MPS.
         - name: nvidia-device-plugin-mps-control-daemon
           kind: DaemonSet
@@ -195,14 +209,17 @@ components:
           kind: DaemonSet
           labels: {app: gpu-feature-discovery}
           unlessFalse: gfd.enabled
+          everyGPUNode: true
         - name: nvidia-dcgm
           kind: DaemonSet
           labels: {app: nvidia-dcgm}
           unlessFalse: dcgm.enabled
+          everyGPUNode: true
         - name: nvidia-dcgm-exporter
           kind: DaemonSet
           labels: {app: nvidia-dcgm-exporter}
           unlessFalse: dcgmExporter.enabled
+          everyGPUNode: true
         # It wants no pod where no GPU has MIG.
         - name: nvidia-mig-manager
           kind: DaemonSet
@@ -213,6 +230,7 @@ components:
           kind: DaemonSet
           labels: {app: nvidia-node-status-exporter}
           optional: true
+          everyGPUNode: true
       crds:
         - clusterpolicies.nvidia.com
       resources:
@@ -274,10 +292,16 @@ components:
       - ghcr.io/kai-scheduler/kai-scheduler/numa-placement-exporter
       - ghcr.io/kai-scheduler/kai-scheduler/resourcereservation
       - ghcr.io/kai-scheduler/kai-scheduler/scalingpod
+    operands:
+      - admission
+      - binder
+      - kai-scheduler-default
+      - pod-grouper
+      - podgroup-controller
+      - queue-controller
     health:
       workloads:
         - {name: kai-operator, kind: Deployment, labels: {app: kai-operator}}
-        # The operator creates the rest.
         - {name: kai-scheduler-default, kind: Deployment, labels: {app: kai-scheduler-default}}
         - {name: admission, kind: Deployment, labels: {app: admission}}
         - {name: binder, kind: Deployment, labels: {app: binder}}
@@ -296,6 +320,9 @@ components:
       defaultNamespace: monitoring
     onDemandImages:
       - quay.io/thanos/thanos
+    operands:
+      - alertmanager-kube-prometheus-stack-alertmanager
+      - prometheus-kube-prometheus-stack-prometheus
     health:
       workloads:
         - name: kube-prometheus-stack-operator
@@ -321,6 +348,7 @@ components:
           kind: DaemonSet
           labels: {app.kubernetes.io/name: prometheus-node-exporter}
           unlessFalse: nodeExporter.enabled
+          everyGPUNode: true
 
   - name: kubeflow-trainer
     helm:
@@ -399,6 +427,7 @@ components:
         - name: nfd-node-feature-discovery-worker
           kind: DaemonSet
           labels: {app.kubernetes.io/name: node-feature-discovery, role: worker}
+          everyGPUNode: true
         - name: nfd-node-feature-discovery-gc
           kind: Deployment
           labels: {app.kubernetes.io/name: node-feature-discovery, role: gc}
@@ -465,6 +494,7 @@ components:
         - name: dra-driver-nvidia-gpu-kubelet-plugin
           kind: DaemonSet
           labels: {app.kubernetes.io/name: dra-driver-nvidia-gpu}
+          everyGPUNode: true
         - name: dra-driver-nvidia-gpu-controller
           kind: Deployment
           labels: {app.kubernetes.io/name: dra-driver-nvidia-gpu}
@@ -485,19 +515,23 @@ components:
         - name: platform-connectors
           kind: DaemonSet
           labels: {app.kubernetes.io/name: nvsentinel}
+          everyGPUNode: true
         - name: metadata-collector
           kind: DaemonSet
           labels: {app.kubernetes.io/name: metadata-collector}
           unlessFalse: global.metadataCollector.enabled
+          everyGPUNode: true
         # Each of these selects a pair of DaemonSets, of which one wants no pod.
         - name: gpu-health-monitor
           kind: DaemonSet
           labels: {app.kubernetes.io/name: gpu-health-monitor}
           unlessFalse: global.gpuHealthMonitor.enabled
+          everyGPUNode: true
         - name: syslog-health-monitor
           kind: DaemonSet
           labels: {app.kubernetes.io/name: syslog-health-monitor}
           unlessFalse: global.syslogHealthMonitor.enabled
+          everyGPUNode: true
 
   - name: prometheus-adapter
     helm:

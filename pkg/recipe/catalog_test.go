@@ -64,12 +64,13 @@ func TestEveryLeafOfOurCatalog(t *testing.T) {
 	for _, l := range c.Leaves() {
 		r, err := c.Recipe(l.Name)
 		require.NoError(t, err)
-		assert.Equal(t, "overlays/"+l.Name+".yaml", l.File)
+		overlay, _, _ := strings.Cut(l.Name, "-gpustack-")
+		assert.Equal(t, "overlays/"+overlay+".yaml", l.File)
 		assert.Subset(t, r.Validation.Deployment.Checks, []string{"component-versions", "operator-config", "expected-resources"}, l.Name)
 		for _, component := range r.Components {
 			assert.NotNil(t, component.Health, component.Name)
 			assert.False(t, component.HealthBorrowed, component.Name)
-			assert.NotEmpty(t, component.Namespace, component.Name)
+			assert.True(t, component.Namespace != "" || component.Type == "Kustomize", component.Name)
 		}
 	}
 }

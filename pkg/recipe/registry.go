@@ -34,6 +34,7 @@ type registryEntry struct {
 	OffersGPUs     bool              `yaml:"offersGPUs"`
 	ValuesIn       string            `yaml:"valuesIn"`
 	ImageSwitches  map[string]string `yaml:"imagesUnlessFalse"`
+	Operands       []string          `yaml:"operands"`
 
 	health   *Health
 	at       place
@@ -91,6 +92,15 @@ func BorrowedHealth(component string) *Health {
 		}
 	}
 	return &rules
+}
+
+// Operands names the health rules of a component whose workloads its operator
+// creates, and not its chart. An entry that names none borrows the embedded one's.
+func (c *Catalog) Operands(component string) []string {
+	if own := c.registry.entry(component).Operands; own != nil {
+		return own
+	}
+	return embeddedEntry(component).Operands
 }
 
 func readRegistry(l layer) (registry, error) {

@@ -6,6 +6,33 @@ spec:
   base: base
   criteria:
     service: aks
+  profile:
+    name: gpuStack
+    description: Who installs the driver and the container toolkit.
+    default: cloud
+    values:
+      # A pool as AKS makes it. Its image has both, under a runtime handler of its own.
+      cloud:
+        componentRefs:
+          - name: gpu-operator
+            overrides:
+              driver: {enabled: false}
+              toolkit: {enabled: false}
+              operator: {runtimeClass: nvidia-container-runtime}
+          - name: nvidia-dra-driver-gpu
+            overrides:
+              nvidiaDriverRoot: /
+          - name: nvsentinel
+            overrides:
+              labeler: {assumeDriverInstalled: true}
+              metadata-collector: {runtimeClassName: nvidia-container-runtime}
+      # A pool made with --gpu-driver none.
+      operator:
+        componentRefs:
+          - name: gpu-operator
+            overrides:
+              driver: {enabled: true}
+              toolkit: {enabled: true}
   componentRefs:
     - name: network-operator
       valuesFile: components/network-operator/values.yaml

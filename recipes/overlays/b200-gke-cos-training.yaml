@@ -16,6 +16,7 @@ spec:
       overrides:
         cdi:
           enabled: true
+        # No effect: it runs in the driver's pod, and COS has none.
         gdrcopy:
           enabled: true
     - name: nfd

@@ -7,10 +7,6 @@ spec:
   base: base
   criteria:
     service: generic
-  constraints:
-    # The DRA driver's chart needs it.
-    - name: K8s.server.version
-      value: ">= 1.34"
   validation:
     conformance:
       checks:

@@ -7,6 +7,24 @@ spec:
   criteria:
     service: gke
     os: cos
+  profile:
+    name: gpuStack
+    description: Whose device plugin offers the GPUs. On COS the driver is always Google's.
+    default: cloud
+    values:
+      # A pool as GKE makes it.
+      cloud:
+        advertiser: external
+        componentRefs:
+          - name: gpu-operator
+            overrides:
+              devicePlugin: {enabled: false}
+      # A pool with the label gke-no-default-nvidia-gpu-device-plugin=true.
+      operator:
+        componentRefs:
+          - name: gpu-operator
+            overrides:
+              devicePlugin: {enabled: true}
   componentRefs:
     - name: gpu-operator
       valuesFile: components/gpu-operator/values-gke-cos.yaml

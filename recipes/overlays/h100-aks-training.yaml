@@ -11,6 +11,7 @@ spec:
   componentRefs:
     - name: gpu-operator
       overrides:
+        # It runs in the driver's pod, so it has no effect but with gpuStack=operator.
         gdrcopy:
           enabled: true
   validation:

@@ -6,6 +6,33 @@ spec:
   base: base
   criteria:
     service: oke
+  profile:
+    name: gpuStack
+    description: Who brings the driver, the container toolkit and the device plugin.
+    default: image-driver
+    values:
+      # An image with the driver and the toolkit, and no NvidiaGpuPlugin add-on.
+      image-driver: {}
+      # That image, with the add-on.
+      cloud:
+        advertiser: external
+        componentRefs:
+          - name: gpu-operator
+            overrides:
+              devicePlugin: {enabled: false}
+      # An image with neither, and no add-on.
+      operator:
+        componentRefs:
+          - name: gpu-operator
+            overrides:
+              driver: {enabled: true}
+              toolkit: {enabled: true}
+          - name: nvidia-dra-driver-gpu
+            overrides:
+              nvidiaDriverRoot: /run/nvidia/driver
+          - name: nvsentinel
+            overrides:
+              labeler: {assumeDriverInstalled: false}
   componentRefs:
     - name: gpu-operator
       valuesFile: components/gpu-operator/values-oke.yaml
