@@ -9,7 +9,7 @@ RUN ?= .
 ROWS ?=
 VERSION ?= $(shell git describe --tags --always --dirty)
 
-.PHONY: build kms test lint demo e2e e2e-pods bench dist bom-docs bom-check evidence-check docs help
+.PHONY: build kms test lint demo e2e e2e-pods bench dist bom-docs bom-check chart-check evidence-check docs help
 
 build: ## Build bin/aicr and bin/aicr-bom
 	go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -54,6 +54,9 @@ bom-docs: ## Complete the image lock and rewrite the image list
 
 bom-check: ## Fail if the image lock or the image list is stale
 	go run ./cmd/aicr-bom docs --check
+
+chart-check: ## Check each leaf against the charts at hand
+	go run ./cmd/aicr-bom lint $(if $(AICR_REFERENCE_DATA),--charts '$(AICR_REFERENCE_DATA)/charts')
 
 evidence-check: ## Report the recipes whose evidence is stale since BASE
 	go run ./cmd/aicr evidence gate --base '$(BASE)'

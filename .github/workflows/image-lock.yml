@@ -24,6 +24,7 @@ jobs:
         with:
           go-version-file: go.mod
       - run: go run ./cmd/aicr-bom lock --refresh && go run ./cmd/aicr-bom docs
+      - run: make chart-check # on the charts that the last step pulled
       - uses: actions/upload-artifact@v4
         with:
           name: image-lock

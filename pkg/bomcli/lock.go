@@ -58,7 +58,7 @@ func (c *checkout) open() error {
 		c.leaves = append(c.leaves, r)
 	}
 	if len(c.leaves) == 0 {
-		return fmt.Errorf("%s has no leaf recipe, so there is nothing to lock; see 'aicr recipe lint'", c.options.CatalogDir)
+		return fmt.Errorf("%s has no leaf recipe, so there is nothing to render; see 'aicr recipe lint'", c.options.CatalogDir)
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ func Main() int {
 // Command returns the aicr-bom command with all its subcommands.
 func Command() *cobra.Command {
 	root := &cobra.Command{
-		Use: "aicr-bom", Short: "Keep a catalog's image lock, and list what is inside its images",
+		Use: "aicr-bom", Short: "Keep a catalog's image lock, check it against its charts, and list what is inside its images",
 		Example: "  helm template my-chart | aicr-bom images -\n  aicr-bom lock && aicr-bom docs",
 		Version: buildinfo.Version(), SilenceErrors: true, SilenceUsage: true,
 	}
@@ -47,7 +47,7 @@ func Command() *cobra.Command {
 	})
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	a := &app{command.NewStreams(root)}
-	root.AddCommand(a.imagesCommand(), a.lockCommand(), a.docsCommand(), a.scanCommand())
+	root.AddCommand(a.imagesCommand(), a.lockCommand(), a.docsCommand(), a.lintCommand(), a.scanCommand())
 	return root
 }
 

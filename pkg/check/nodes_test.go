@@ -277,9 +277,13 @@ func TestTheRealOperatorsSnapshots(t *testing.T) {
 		assert.False(t, s.Lacks(Needs(r)), "it is judged on what it has")
 		return (&recorded{t, r, s}).judge(Selection{ReadOnly: true})
 	}
-	for _, r := range judge("healthy").Checks {
-		assert.True(t, r.Status == Passed || r.Probe, "%s: %s", r.Name, r.Reason)
+	// That cluster had the first release's values, with which the device plugin also hands out EFA's devices.
+	healthy := judge("healthy")
+	for _, r := range healthy.Checks {
+		assert.True(t, r.Status == Passed || r.Probe || r.Name == "operator-config", "%s: %s", r.Name, r.Reason)
 	}
+	assert.Regexp(t, `^gpu-operator: devicePlugin.env.0.name is unset in the ClusterPolicy, and MOFED_ENABLED in the recipe; values not compared`,
+		named(t, healthy, "operator-config").Reason)
 	failed := judge("failed-upgrade")
 	assert.Equal(t, "GPU node acme-prod-gpu-1 is sick: its driver upgrade failed (upgrade-failed), cordoned", named(t, failed, GPUNodes).Reason)
 	assert.Contains(t, named(t, failed, "component-versions").Reason, "driver:595.58.03-ubuntu24.04, not 580.126.20")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 // recordedAnswer is a row of expected.tsv: what a release said of a bundle that it wrote.
@@ -165,4 +166,26 @@ func TestTheCorpusHasEveryCheckPassedAndFailed(t *testing.T) {
 			assert.Contains(t, statuses[name], check.Failed, name)
 		}
 	})
+}
+
+func TestEvidenceOfAMendedRecipeVerifiesAndIsStale(t *testing.T) {
+	const dir = "testdata/corpus/f4fc548"
+	catalog, err := recipe.Embedded()
+	require.NoError(t, err)
+	for _, archive := range []string{"full.tar", "read-only.tar", "keyless.tar"} {
+		verifier := corpusVerifier(t, dir)
+		alone, err := verifier.Verify(t.Context(), filepath.Join(dir, archive))
+		require.NoError(t, err)
+		require.Equal(t, evidence.Passed, alone.Outcome, archive)
+
+		verifier.Recipe, err = catalog.Recipe(alone.Predicate.Recipe.Name)
+		require.NoError(t, err)
+		result, err := verifier.Verify(t.Context(), filepath.Join(dir, archive))
+		require.NoError(t, err)
+		assert.Equal(t, evidence.Stale, result.Outcome, archive)
+		changes := strings.Join(result.Changes, "\n")
+		for _, mended := range []string{"topologyUpdater.createCRDs", "labeler.assumeDriverInstalled", "gpuStack=image-driver"} {
+			assert.Contains(t, changes, mended, archive)
+		}
+	}
 }

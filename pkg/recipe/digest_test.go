@@ -134,7 +134,8 @@ func TestEveryLeafHasOneDigestInAllItsForms(t *testing.T) {
 	c := embedded(t)
 	seen := map[string]string{}
 	for _, l := range c.Leaves() {
-		r, err := c.Resolve(l.Criteria)
+		profile, _ := recipe.ParseProfile(l.Profile) // nil where it has none
+		r, err := c.WithProfile(profile).Resolve(l.Criteria)
 		require.NoError(t, err)
 		assert.Equal(t, l.Name, r.Metadata.Name)
 		quick, err := c.Digest(l.Name)
@@ -147,7 +148,7 @@ func TestEveryLeafHasOneDigestInAllItsForms(t *testing.T) {
 		asJSON, err := json.Marshal(r)
 		require.NoError(t, err)
 		for _, data := range [][]byte{asYAML, asJSON, read(t, c, l.File)} {
-			back, err := c.Load("file", data)
+			back, err := c.WithProfile(profile).Load("file", data)
 			require.NoError(t, err)
 			assert.Equal(t, quick, back.Digest(), l.Name)
 		}

@@ -19,8 +19,11 @@ spec:
           - name: gpu-operator
             overrides:
               devicePlugin: {enabled: false}
-      # A pool with the label gke-no-default-nvidia-gpu-device-plugin=true.
       operator:
+        constraints:
+          - name: NodeTopology.gpu-nodes.label
+            value: gke-no-default-nvidia-gpu-device-plugin=true
+            remediation: GKE's device plugin runs there too. Make the pool with this label, or use gpuStack=cloud.
         componentRefs:
           - name: gpu-operator
             overrides:

@@ -57,8 +57,8 @@ func (p *puller) load(ctx context.Context, key imagelock.Key) (*helmchart.Chart,
 	if key.Version == "" {
 		return nil, errors.New("it has no version; pin one in registry.yaml or the overlay")
 	}
-	id := key.Source + " " + key.String()
-	archive, err := p.archives.do(id, func() ([]byte, error) { return p.cached(ctx, id, key) })
+	path := p.cachePath(key)
+	archive, err := p.archives.do(path, func() ([]byte, error) { return p.cached(ctx, path, key) })
 	if err != nil {
 		return nil, err
 	}
@@ -88,9 +88,12 @@ func checkVersion(c *helmchart.Chart, key imagelock.Key) error {
 	return nil
 }
 
-func (p *puller) cached(ctx context.Context, id string, key imagelock.Key) ([]byte, error) {
-	sum := sha256.Sum256([]byte(id))
-	path := filepath.Join(p.CacheDir, hex.EncodeToString(sum[:])+".tgz")
+func (p *puller) cachePath(key imagelock.Key) string {
+	sum := sha256.Sum256([]byte(key.Source + " " + key.String()))
+	return filepath.Join(p.CacheDir, hex.EncodeToString(sum[:])+".tgz")
+}
+
+func (p *puller) cached(ctx context.Context, path string, key imagelock.Key) ([]byte, error) {
 	if archive, err := os.ReadFile(path); err == nil && !p.Refresh && checkArchive(archive, key) == nil {
 		return archive, nil
 	}

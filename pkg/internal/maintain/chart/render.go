@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -16,6 +17,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/maintain/images"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
@@ -24,29 +26,48 @@ import (
 // KubeVersion is the Kubernetes version that charts are rendered for by default.
 const KubeVersion = "1.34.3"
 
-// ofManifest wraps a component's own manifest, which may be a template, as a chart.
-func ofManifest(c *recipe.Component, m recipe.Manifest) *helmchart.Chart {
-	return &helmchart.Chart{
-		Metadata:  &helmchart.Metadata{APIVersion: "v2", Name: c.Name, Version: cmp.Or(c.Version, "0.0.0")},
-		Templates: []*common.File{{Name: "templates/" + m.Path, Data: []byte(m.Text)}},
+// ofManifests wraps a component's own manifests, which may be templates, as a chart.
+func ofManifests(c *recipe.Component, manifests ...recipe.Manifest) *helmchart.Chart {
+	chart := &helmchart.Chart{Metadata: &helmchart.Metadata{APIVersion: "v2", Name: c.Name, Version: cmp.Or(c.Version, "0.0.0")}}
+	for _, m := range manifests {
+		chart.Templates = append(chart.Templates, &common.File{Name: "templates/" + m.Path, Data: []byte(m.Text)})
 	}
+	return chart
 }
 
-// imagesOf renders a chart as `helm template` does, hooks and tests included.
-func imagesOf(ctx context.Context, chart *helmchart.Chart, c *recipe.Component, kubeVersion string) ([]images.Found, error) {
-	values, err := renderValues(chart, c, kubeVersion)
+// render gives the text of each of a chart's templates, hooks and tests included.
+func render(ctx context.Context, chart *helmchart.Chart, c *recipe.Component, kubeVersion string, apis common.VersionSet) (map[string]string, error) {
+	values, err := renderValues(chart, c, kubeVersion, apis)
 	if err != nil {
 		return nil, err
 	}
 	files, err := engine.Engine{}.RenderWithContext(ctx, chart, values)
+	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
+	for name, text := range files {
+		files[name] = asHelmSplits(text)
+	}
+	return files, err
+}
+
+// asHelmSplits mends what Helm forgives, such as cert-manager's "---apiVersion: v1".
+func asHelmSplits(text string) string {
+	documents := releaseutil.SplitManifests(text)
+	order := slices.Collect(maps.Keys(documents))
+	sort.Sort(releaseutil.BySplitManifestsOrder(order))
+	for i, key := range order {
+		order[i] = documents[key]
+	}
+	return strings.Join(order, "\n---\n")
+}
+
+// imagesOf renders a chart as `helm template` does.
+func imagesOf(ctx context.Context, chart *helmchart.Chart, c *recipe.Component, kubeVersion string) ([]images.Found, error) {
+	files, err := render(ctx, chart, c, kubeVersion, common.DefaultCapabilities.APIVersions)
 	if err != nil {
 		return nil, err
 	}
 	var all []images.Found
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if strings.HasSuffix(name, "NOTES.txt") {
-			continue
-		}
 		found, err := images.Extract(name, []byte(strings.TrimSpace(files[name])))
 		if err != nil {
 			return nil, err
@@ -56,7 +77,7 @@ func imagesOf(ctx context.Context, chart *helmchart.Chart, c *recipe.Component, 
 	return all, nil
 }
 
-func renderValues(chart *helmchart.Chart, c *recipe.Component, kubeVersion string) (common.Values, error) {
+func renderValues(chart *helmchart.Chart, c *recipe.Component, kubeVersion string, apis common.VersionSet) (common.Values, error) {
 	kube, err := common.ParseKubeVersion(kubeVersion)
 	if err != nil {
 		return nil, err
@@ -65,7 +86,7 @@ func renderValues(chart *helmchart.Chart, c *recipe.Component, kubeVersion strin
 		return nil, fmt.Errorf("it needs Kubernetes %s, not %s; set --kube-version", want, kube)
 	}
 	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion = *kube
+	capabilities.KubeVersion, capabilities.APIVersions = *kube, apis
 
 	// Helm's own reader gives numbers the types that templates expect, in a copy.
 	text, err := json.Marshal(c.Values)

@@ -146,7 +146,7 @@ func (p *puller) render(ctx context.Context, j job, old *imagelock.Lock) (imagel
 func (p *puller) chartOf(ctx context.Context, j job) (*helmchart.Chart, error) {
 	switch {
 	case j.key.Manifest != "":
-		return ofManifest(j.component, j.manifest), nil
+		return ofManifests(j.component, j.manifest), nil
 	case p.Offline && !isFolder(j.key.Source):
 		return nil, errors.New("the lock does not have it with these values")
 	}

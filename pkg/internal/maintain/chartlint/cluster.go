@@ -1,0 +1,74 @@
+package chartlint
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
+)
+
+// cluster is what a leaf has installed so far.
+type cluster struct {
+	objects []object
+	crds    []crd
+	// vouched are the groups that the health rules of an unseen chart name.
+	vouched []string
+}
+
+func (in *cluster) add(c *recipe.Component, rel *release) {
+	in.objects, in.crds = append(in.objects, rel.objects...), append(in.crds, rel.crds...)
+	if rel.coverage != unseen || c.Health == nil {
+		return
+	}
+	for _, name := range c.Health.CRDs {
+		// Charts need Kubernetes's own CRDs, such as the Gateway API's, far more often than they bring them.
+		if c.Chart == "" || !strings.HasSuffix(name, ".k8s.io") {
+			in.vouched = append(in.vouched, schema.ParseGroupResource(name).Group)
+		}
+	}
+}
+
+func (in *cluster) missingCRDs(c *recipe.Component, rel *release) []Fault {
+	const next = "add the component that has it, and name that in dependencyRefs"
+	var faults []Fault
+	for _, o := range rel.objects {
+		if !builtInKinds()[o.GroupKind()] && !slices.Contains(in.vouched, o.Group) && !slices.ContainsFunc(in.crds, func(d crd) bool { return d.GroupKind == o.GroupKind() }) {
+			faults = append(faults, faultf(NoCRD, "nothing at hand installs the CRD of %s before it is used; %s", o.GroupKind(), next))
+		}
+	}
+	if c.Health == nil {
+		return faults
+	}
+	for _, name := range c.Health.CRDs {
+		want := schema.ParseGroupResource(name)
+		if !slices.Contains(in.vouched, want.Group) && !slices.ContainsFunc(in.crds, func(d crd) bool { return d.Group == want.Group && d.plural == want.Resource }) {
+			faults = append(faults, faultf(NoCRD, "its health rules want the CRD %s, which nothing at hand installs; switch it on in the values, or %s", name, next))
+		}
+	}
+	return faults
+}
+
+// missingQuotas is for GKE, which admits critical pods outside kube-system only where a quota covers them.
+func (in *cluster) missingQuotas(rel *release) []Fault {
+	var faults []Fault
+	for _, o := range rel.objects {
+		class := o.text("spec", "template", "spec", "priorityClassName")
+		if !strings.HasPrefix(class, "system-") || o.namespace == "kube-system" {
+			continue
+		}
+		if !slices.ContainsFunc(in.objects, func(quota object) bool { return quota.namespace == o.namespace && covers(quota, class) }) {
+			faults = append(faults, faultf(NoQuota, "GKE refuses %s pods in %s; add a ResourceQuota for them to preManifestFiles", class, o.namespace))
+		}
+	}
+	return faults
+}
+
+func covers(quota object, class string) bool {
+	return quota.Kind == "ResourceQuota" && slices.ContainsFunc(items(quota.root, "spec", "scopeSelector", "matchExpressions"), func(term *yaml.Node) bool {
+		return yamldoc.Text(term, "operator") == "In" && slices.ContainsFunc(items(term, "values"), func(v *yaml.Node) bool { return v.Value == class })
+	})
+}
