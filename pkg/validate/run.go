@@ -102,6 +102,7 @@ func prepare(o Options) (*validation, error) {
 		own.Workloads = slices.Clip(own.Workloads)
 		v.snapshot = &own
 		own.Recognise(v.platforms())
+		v.given.Snapshot = new(own) // as a plain run would publish it, which is what a policy revokes
 	}
 	return v, errors.Join(v.readWorkloads(), v.planProbes(), v.planSurvey())
 }

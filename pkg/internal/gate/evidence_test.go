@@ -234,7 +234,8 @@ func TestAnUntrustedSignerRefreshesALeaf(t *testing.T) {
 	assert.Equal(t, "signer not in policy", leaf.Verify)
 	assert.Equal(t, "matches", leaf.Digest)
 	assert.Contains(t, comment, "the trusted evidence, of 2026-03-01, is stale")
-	assert.NotContains(t, comment, "aicr validate")
+	assert.NotContains(t, comment, leafFile+" --profile "+leaf.Profile, "only the profile's other values need a run")
+	assert.Contains(t, comment, leafFile+" --profile gpuStack=operator")
 
 	// The entry is pasted as the comment says, into each way to write the list.
 	head, item, _ := strings.Cut(p.read(policyFile), "keys:\n")

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"regexp"
@@ -28,7 +29,7 @@ func TestAnEditAffectsExactlyTheLeavesThatUseIt(t *testing.T) {
 	for _, c := range []struct{ file, old, text, leaves, change string }{
 		{"overlays/base.yaml", "spec:", "# a comment\nspec:", "^$", ""},
 		{"components/gpu-operator/values-oke.yaml", "driver:", "driver:\n  version: 580.126.20", "-oke-", "gpu-operator values driver.version: added 580.126.20"},
-		{"components/kubeflow-trainer/manifests/torch-distributed.yaml", "numNodes: 1", "numNodes: 2", "-kubeflow$", "kubeflow-trainer manifest torch-distributed.yaml line 9: numNodes: 1 → numNodes: 2"},
+		{"components/kubeflow-trainer/manifests/torch-distributed.yaml", "numNodes: 1", "numNodes: 2", "-kubeflow", "kubeflow-trainer manifest torch-distributed.yaml line 9: numNodes: 1 → numNodes: 2"},
 		{"mixins/os-ubuntu.yaml", "24.04", "24.10", "-ubuntu-", "constraint OS.release.VERSION_ID: 24.04 → 24.10"},
 		{"overlays/b200-any.yaml", ">= v", "> v", "^b200-", "deployment constraint Deployment.gpu-operator.version: >= v25.10.0 → > v25.10.0"},
 		{"images.lock.yaml", "plugin:v0.5.18", "plugin:v0.5.19", "-eks-", "aws-efa image: " + efa + ":v0.5.18 (pod) → " + efa + ":v0.5.19 (pod)"},
@@ -41,6 +42,7 @@ func TestAnEditAffectsExactlyTheLeavesThatUseIt(t *testing.T) {
 				want = append(want, leaf.Name)
 			}
 		}
+		slices.Sort(want)
 		before := r.read("recipes/" + c.file)
 		r.replace("recipes/"+c.file, c.old, c.text)
 		report := r.gate("")
@@ -60,7 +62,7 @@ func resolved(t *testing.T, dir string) map[string]string {
 	c, err := recipe.Open(dir, os.DirFS(dir))
 	require.NoError(t, err)
 	for _, leaf := range c.Leaves() {
-		r, err := c.Resolve(leaf.Criteria)
+		r, err := c.Recipe(leaf.Name)
 		require.NoError(t, err)
 		r.Metadata = recipe.Metadata{}
 		data, err := json.Marshal(r)
@@ -75,7 +77,7 @@ func TestTheAffectedSetIsThatOfAnIndependentComparison(t *testing.T) {
 	before := resolved(t, r.path("recipes"))
 	var files []string
 	require.NoError(t, fs.WalkDir(recipes.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		if !entry.IsDir() {
+		if !entry.IsDir() && name != "images.lock.yaml" { // resolved has no images
 			files = append(files, "recipes/"+name)
 		}
 		return err
@@ -112,7 +114,7 @@ func TestTheAffectedSetIsThatOfAnIndependentComparison(t *testing.T) {
 			}
 		}
 		slices.Sort(want)
-		require.Equal(t, want, affected(r.gate("")), "round %d", round)
+		require.Equal(t, want, affected(r.gate("")), "round %d: %v", round, slices.Sorted(maps.Keys(originals)))
 		sizes[len(want)] = true
 		for name, text := range originals {
 			r.write(name, text)
@@ -124,7 +126,7 @@ func TestTheAffectedSetIsThatOfAnIndependentComparison(t *testing.T) {
 func TestOnlyTheChangeItselfCounts(t *testing.T) {
 	r := newRepo(t)
 	r.git("branch", "change")
-	r.replace("recipes/overlays/base.yaml", "1.25", "1.26")
+	r.replace("recipes/overlays/base.yaml", ">= 1.", "> 1.")
 	r.write("recipes/components/nfd/values.yaml", "later: true")
 	r.commit()
 	r.git("checkout", "--quiet", "change")
@@ -141,7 +143,7 @@ func TestAHeadThatDoesNotResolve(t *testing.T) {
 	r.git("checkout", "--quiet", "-b", "change")
 	r.git("rm", "--quiet", "recipes/components/kuberay-operator/values.yaml")
 	report := r.gate("")
-	assert.Equal(t, []string{"h100-eks-ubuntu-training-ray", "h100-gke-cos-training-ray"}, affected(report))
+	assert.Equal(t, []string{"h100-eks-ubuntu-training-ray", "h100-gke-cos-training-ray", "h100-gke-cos-training-ray-gpustack-operator"}, affected(report))
 	assert.Equal(t, "does not resolve", report.Affected[0].Digest)
 	require.Len(t, report.Errors, 1)
 	assert.Regexp(t, `^recipes/mixins/platform-ray.yaml:\d+: the catalog has no file`, report.Errors[0])
