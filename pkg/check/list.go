@@ -144,11 +144,12 @@ func declare(r *recipe.Recipe, at Revisions) []declared {
 		}
 		for _, c := range p.Constraints {
 			d := unmeasured(c)
-			if snapshot.IsFact(c.Name) {
+			switch {
+			case snapshot.IsFact(c.Name):
 				d = factConstraint(c)
-			} else if c.Name == constraintname.DriverVersion {
+			case c.Name == constraintname.DriverVersion:
 				d = driverBound(c)
-			} else if !at.list().isBound(c) || isRead(r, c, bounds) {
+			case !at.list().isBound(c) || isRead(r, c, bounds):
 				continue
 			}
 			if slices.ContainsFunc(all, func(other declared) bool { return other.name == d.name }) {
