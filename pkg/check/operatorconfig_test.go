@@ -51,7 +51,7 @@ func TestOperatorConfig(t *testing.T) {
 			list := c.s.Lists["clusterpolicies.nvidia.com"]
 			list.Objects = slices.Delete(list.Objects, 0, 1)
 			c.s.Lists["clusterpolicies.nvidia.com"] = list
-		}, check, Failed, "cluster-policy is missing"},
+		}, check, Failed, "clusterpolicies.nvidia.com/* is missing"},
 		{"forbidden", func(c *recorded) { c.forbid("clusterpolicies.nvidia.com") }, check, Error, "forbidden"},
 	})
 }

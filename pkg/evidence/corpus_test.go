@@ -172,7 +172,7 @@ func TestEvidenceOfAMendedRecipeVerifiesAndIsStale(t *testing.T) {
 	const dir = "testdata/corpus/f4fc548"
 	catalog, err := recipe.Embedded()
 	require.NoError(t, err)
-	for _, archive := range []string{"full.tar", "read-only.tar", "keyless.tar"} {
+	for _, archive := range []string{"full.tar", "read-only.tar", "from-snapshot.tar"} {
 		verifier := corpusVerifier(t, dir)
 		alone, err := verifier.Verify(t.Context(), filepath.Join(dir, archive))
 		require.NoError(t, err)

@@ -126,7 +126,7 @@ func withoutMarks(r *recipe.Recipe) *recipe.Recipe {
 // embedded catalog's. Only those are known to be public: others may hold a
 // secret that looks like none, so a person should read them before a push.
 func OutsideValues(r *recipe.Recipe) []string {
-	public := embeddedFor(r.Criteria)
+	public := embeddedFor(r.Criteria, r.Metadata.SelectedProfile)
 	var names []string
 	for _, c := range r.Components {
 		known := public.Component(c.Name)
@@ -154,12 +154,12 @@ func onlySwitches(values map[string]any) bool {
 }
 
 // embeddedFor is empty for criteria that the embedded catalog does not serve.
-func embeddedFor(criteria recipe.Criteria) *recipe.Recipe {
+func embeddedFor(criteria recipe.Criteria, profile *recipe.Profile) *recipe.Recipe {
 	catalog, err := recipe.Embedded()
 	if err != nil {
 		return &recipe.Recipe{}
 	}
-	r, err := catalog.Resolve(criteria)
+	r, err := catalog.WithProfile(profile).Resolve(criteria)
 	if err != nil {
 		return &recipe.Recipe{}
 	}

@@ -49,7 +49,7 @@ func render(ctx context.Context, chart *helmchart.Chart, c *recipe.Component, ku
 	return files, err
 }
 
-// asHelmSplits mends what Helm forgives, such as cert-manager's "---apiVersion: v1".
+// asHelmSplits mends what Helm forgives, such as a document that starts on the line of its "---".
 func asHelmSplits(text string) string {
 	documents := releaseutil.SplitManifests(text)
 	order := slices.Collect(maps.Keys(documents))

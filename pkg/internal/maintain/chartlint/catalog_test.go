@@ -134,7 +134,7 @@ var faults = []struct {
 	{"the gateway takes routes from any namespace", 25, func(r *recipe.Recipe) bool {
 		return r.Component("agentgateway") != nil && mentions(r.Component("agentgateway").Manifests, "from: All")
 	}},
-	{"Grove does not use KAI", 12, func(r *recipe.Recipe) bool {
+	{"Grove does not use KAI", 8, func(r *recipe.Recipe) bool {
 		return r.Component("grove") != nil && value(r, "grove", "config.scheduler.defaultProfileName") != "kai-scheduler"
 	}},
 	{"Grove refuses Dynamo's topology constraints", 8, func(r *recipe.Recipe) bool {

@@ -25,18 +25,24 @@ func (in *cluster) add(c *recipe.Component, rel *release) {
 		return
 	}
 	for _, name := range c.Health.CRDs {
-		// Charts need Kubernetes's own CRDs, such as the Gateway API's, far more often than they bring them.
-		if c.Chart == "" || !strings.HasSuffix(name, ".k8s.io") {
-			in.vouched = append(in.vouched, schema.ParseGroupResource(name).Group)
+		if group := schema.ParseGroupResource(name).Group; mayBring(c, group) {
+			in.vouched = append(in.vouched, group)
 		}
 	}
+}
+
+// mayBring gives an unseen component the benefit of the doubt. But charts need Kubernetes's
+// own CRDs, such as the Gateway API's, far more often than they bring them.
+func mayBring(c *recipe.Component, group string) bool {
+	return c.Chart == "" || !strings.HasSuffix(group, ".k8s.io")
 }
 
 func (in *cluster) missingCRDs(c *recipe.Component, rel *release) []Fault {
 	const next = "add the component that has it, and name that in dependencyRefs"
 	var faults []Fault
 	for _, o := range rel.objects {
-		if !builtInKinds()[o.GroupKind()] && !slices.Contains(in.vouched, o.Group) && !slices.ContainsFunc(in.crds, func(d crd) bool { return d.GroupKind == o.GroupKind() }) {
+		excused := builtInKinds()[o.GroupKind()] || slices.Contains(in.vouched, o.Group) || rel.coverage == unseen && mayBring(c, o.Group)
+		if !excused && !slices.ContainsFunc(in.crds, func(d crd) bool { return d.GroupKind == o.GroupKind() }) {
 			faults = append(faults, faultf(NoCRD, "nothing at hand installs the CRD of %s before it is used; %s", o.GroupKind(), next))
 		}
 	}
