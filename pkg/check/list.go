@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraintname"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -143,9 +144,12 @@ func declare(r *recipe.Recipe, at Revisions) []declared {
 		}
 		for _, c := range p.Constraints {
 			d := unmeasured(c)
-			if snapshot.IsFact(c.Name) {
+			switch {
+			case snapshot.IsFact(c.Name):
 				d = factConstraint(c)
-			} else if !at.list().isBound(c) || isRead(r, c, bounds) {
+			case c.Name == constraintname.DriverVersion:
+				d = driverBound(c)
+			case !at.list().isBound(c) || isRead(r, c, bounds):
 				continue
 			}
 			if slices.ContainsFunc(all, func(other declared) bool { return other.name == d.name }) {

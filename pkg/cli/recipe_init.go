@@ -81,6 +81,9 @@ func (a *app) initRecipe(ctx context.Context, f *initFlags) error {
 		return err
 	}
 	a.notePinned(pinned, s)
+	if isJSONName(f.output) {
+		return a.outputJSON(f.output, pinned.Recipe)
+	}
 	return a.output(f.output, data)
 }
 

@@ -39,10 +39,10 @@ func (f *clusterFlags) connect() (*cluster.Client, error) {
 var errReleasesNeedRecipe = errors.New("--read-releases is for the charts of one recipe; name it with -r")
 
 type snapshotFlags struct {
-	catalog        catalogFlags
-	cluster        clusterFlags
-	recipe, output string
-	readReleases   bool
+	catalog                catalogFlags
+	cluster                clusterFlags
+	recipe, format, output string
+	readReleases           bool
 }
 
 func (a *app) snapshotCommand() *cobra.Command {
@@ -63,6 +63,7 @@ publishes of it does not.`,
 	cmd.Flags().BoolVar(&f.readReleases, "read-releases", false, "compare Helm's records, which are Secrets, with the recipe of -r")
 	f.cluster.register(cmd)
 	outputFlag(cmd, &f.output)
+	formatFlag(cmd, &f.format, "yaml", "json")
 	return cmd
 }
 
@@ -83,7 +84,11 @@ func (a *app) snapshot(cmd *cobra.Command, f *snapshotFlags) error {
 	if err != nil {
 		return exit(exitNoVerdict, err)
 	}
-	data, err := s.Marshal()
+	write := s.Marshal
+	if f.format == "json" {
+		write = s.JSON
+	}
+	data, err := write()
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,27 @@ spec:
   criteria:
     service: gke
     os: cos
+  profile:
+    name: gpuStack
+    description: Whose device plugin offers the GPUs. On COS the driver is always Google's.
+    default: cloud
+    values:
+      # A pool as GKE makes it.
+      cloud:
+        advertiser: external
+        componentRefs:
+          - name: gpu-operator
+            overrides:
+              devicePlugin: {enabled: false}
+      operator:
+        constraints:
+          - name: NodeTopology.gpu-nodes.label
+            value: gke-no-default-nvidia-gpu-device-plugin=true
+            remediation: GKE's device plugin runs there too. Make the pool with this label, or use gpuStack=cloud.
+        componentRefs:
+          - name: gpu-operator
+            overrides:
+              devicePlugin: {enabled: true}
   componentRefs:
     - name: gpu-operator
       valuesFile: components/gpu-operator/values-gke-cos.yaml
