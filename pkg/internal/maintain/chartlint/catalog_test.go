@@ -160,7 +160,7 @@ func TestNoLeafHasAFaultOfTheFirstRelease(t *testing.T) {
 	}
 	then := leavesOf(t, firstRelease(t))
 	for _, fault := range faults {
-		assert.Equal(t, fault.before, len(faulty(then, fault.has)), fault.name)
+		assert.Len(t, faulty(then, fault.has), fault.before, fault.name)
 	}
 }
 
