@@ -48,6 +48,13 @@ func (c probeJudge) inBothEditions() []probeJudge {
 	return []probeJudge{c, second}
 }
 
+// thenBy gives c, and a second revision that wants more of the same probe.
+func (c probeJudge) thenBy(judge func(*probed) string, wants string) []probeJudge {
+	second := c
+	second.judge, second.wants = judge, wants
+	return []probeJudge{c, second}
+}
+
 // judgedBy gives the check of a probe its revisions, the first first.
 func (d definition) judgedBy(judges ...probeJudge) definition {
 	for _, j := range judges {

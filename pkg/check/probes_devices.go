@@ -29,7 +29,7 @@ func deviceChecks() []definition {
 			probe: &Probe{Name: "nvidia-smi", Deadline: 10 * time.Minute, Rights: gpuPodRights},
 		}.judgedBy(smiJudge(withAllGPUs), smiJudge(asRecorded)),
 		definition{
-			name: "dra-support", phase: checkname.Conformance, needsGPUNode: true, requirement: "dra_support",
+			name: "dra-support", phase: checkname.Conformance, needsGPUNode: true,
 			passes: "The driver is healthy, a claim is allocated and its pod runs, through `v1`, `v1beta2` or `v1beta1`. " +
 				"The claim is for one GPU, which the pod must see; or for a ComputeDomain's channel if the recipe sets " +
 				"`resources.gpus.enabled: false`, as the catalog does.",

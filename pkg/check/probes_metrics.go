@@ -59,7 +59,7 @@ func metricChecks() []definition {
 		definition{
 			name: "pod-autoscaling", phase: checkname.Conformance, needsGPUNode: true, requirement: "pod_autoscaling",
 			passes: "A HorizontalPodAutoscaler on the external metric `dcgm_gpu_power_usage` (the setting " +
-				"`pod-autoscaling.metric`) takes a Deployment from one pod to two and back. The pods hold no GPU.",
+				"`pod-autoscaling.metric`) takes a Deployment from one pod to two and back. Each pod holds a GPU, so it needs two that are idle.",
 			inapplicable: "no prometheus-adapter",
 			probe:        &Probe{Name: "pod-scaling", Deadline: 5 * time.Minute, Rights: podScalingRights},
 			settings:     []Setting{{Name: "pod-autoscaling.metric", Form: "text", OfProbe: true}},
@@ -67,19 +67,19 @@ func metricChecks() []definition {
 			through: metricsAdapter, judge: (*probed).podScaling,
 			wants: "a HorizontalPodAutoscaler scales up and down on a GPU metric",
 			next:  "Check the adapter's external rules; with --no-cleanup, 'kubectl describe hpa -A' says more.",
-		}),
+		}.thenBy((*probed).gpuPodScaling, "a HorizontalPodAutoscaler scales GPU pods up and down on a GPU metric")...),
 		definition{
 			name: "cluster-autoscaling", phase: checkname.Conformance, requirement: "cluster_autoscaling",
-			passes: "A GPU pod that is barred from every present GPU node is bound to a new one. Scaling down is not " +
-				"tried. It is `not-run` if the autoscaler says that no group can grow.",
+			passes: "A GPU pod that is barred from every present GPU node is bound to a new one, and once the pod is gone " +
+				"that node is removed. It is `not-run` if the autoscaler says that no group can grow, or another GPU pod takes the node.",
 			inapplicable: "no Karpenter NodePool and no ConfigMap `kube-system/cluster-autoscaler-status`, or as the setting names it",
-			probe:        &Probe{Name: "node-scaling", Deadline: 15 * time.Minute, Rights: nodeScalingRights},
+			probe:        &Probe{Name: "node-scaling", Deadline: 45 * time.Minute, Rights: nodeScalingRights},
 			settings:     objectSettings(probing.AutoscalerSetting),
 		}.judgedBy(probeJudge{
 			inapplicable: (*probed).withoutAutoscaler, judge: (*probed).nodeScaling,
 			wants: "the autoscaler adds a node for a pending GPU pod",
 			next:  "See the autoscaler's log and the cloud's quota, or give it longer with --timeout.",
-		}),
+		}.thenBy((*probed).nodeScalingBothWays, "the autoscaler adds a node for a pending GPU pod, and removes it afterwards")...),
 	}
 }
 
@@ -99,7 +99,7 @@ func prometheusRights(r *recipe.Recipe) []Right {
 }
 
 func podScalingRights(r *recipe.Recipe) []Right {
-	return with(r, metricsAdapter, append(podRights(), allow("deployments.apps", "create"),
+	return with(r, metricsAdapter, append(gpuPodRights(r), allow("deployments.apps", "create delete"), allow("jobs.batch", "create get"),
 		allow("horizontalpodautoscalers.autoscaling", "create patch"), allow(probing.ScalingMetric(r)+".external.metrics.k8s.io", "list"))...)
 }
 
@@ -165,6 +165,17 @@ func (p *probed) podScaling() string {
 	return ""
 }
 
+func (p *probed) gpuPodScaling() string {
+	if p.podScaling() == "" {
+		return ""
+	}
+	if !p.seen.PodScaling.GPUPods {
+		p.errorf("the pods that were scaled held no GPU")
+		p.advice = "Run validate again."
+	}
+	return "a Deployment was scaled from 1 GPU pod to 2 and back"
+}
+
 func (p *probed) withoutAutoscaler() string {
 	if s := p.seen.NodeScaling; s != nil && s.Autoscaler == "" && p.attempt.Obstacle == "" {
 		return "the cluster has neither Karpenter nor the Cluster Autoscaler"
@@ -182,6 +193,24 @@ func (p *probed) nodeScaling() string {
 		p.advice = "Let a GPU node group grow by one node, or leave this out with --skip-check."
 	default:
 		p.failf("%s added no node for a pending GPU pod in time", s.Autoscaler)
+	}
+	return ""
+}
+
+func (p *probed) nodeScalingBothWays() string {
+	added := p.nodeScaling()
+	switch s := p.seen.NodeScaling; {
+	case added == "":
+	case !s.Vacated:
+		p.errorf("scaling down was not tried")
+		p.advice = "Run validate again."
+	case s.NodeRemoved:
+		return added + ", which was removed afterwards"
+	case s.NodeTaken:
+		p.unable = added + ", but another GPU pod then took it, so it could not be removed"
+		p.advice = "Run validate again while no other GPU pod is pending."
+	default:
+		p.failf("%s", detailed(s.Autoscaler+" added a node, but did not remove it in time", p.attempt.Detail))
 	}
 	return ""
 }

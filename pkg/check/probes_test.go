@@ -1,7 +1,10 @@
 package check
 
 import (
+	"os"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -51,8 +54,8 @@ func (c *recorded) probed() *snapshot.Probes {
 	p.DRA, p.Isolation = &snapshot.DRAClaim{Channel: true, Offered: 4, Allocated: 1}, &snapshot.Isolation{Holder: 1}
 	p.Exporter = map[string]int{"DCGM_FI_DEV_GPU_UTIL": 8, "DCGM_FI_DEV_FB_USED": 8, "DCGM_FI_DEV_GPU_TEMP": 8, "DCGM_FI_DEV_POWER_USAGE": 8, "hushcorp": 1}
 	p.Prometheus, p.CustomMetrics = map[string]int{"DCGM_FI_DEV_GPU_UTIL": 32}, new(3)
-	p.PodScaling = &snapshot.PodScaling{MetricHasData: true, ScaledUp: true, ScaledDown: true}
-	p.NodeScaling = &snapshot.NodeScaling{Autoscaler: "karpenter", NodeAdded: true}
+	p.PodScaling = &snapshot.PodScaling{MetricHasData: true, ScaledUp: true, ScaledDown: true, GPUPods: true}
+	p.NodeScaling = &snapshot.NodeScaling{Autoscaler: "karpenter", NodeAdded: true, Vacated: true, NodeRemoved: true}
 	p.Controllers, p.Route = map[string]snapshot.Reaction{"kubeflow-trainer": snapshot.ReactionRejected}, &snapshot.Route{Accepted: true, Answered: true}
 	p.Placement = &snapshot.GangTrial{
 		Cliques: []int{2, 2}, Fitting: snapshot.GangPods{Size: 2, Bound: 2, Running: 2, Cliques: 1}, Oversized: snapshot.GangPods{Size: 3, Refused: 3},
@@ -216,10 +219,13 @@ func TestConformanceProbes(t *testing.T) {
 		"pod-autoscaling": {
 			"not up":   {func(_ r, s p) { s.PodScaling.ScaledUp = false }, Failed, "not scaled up"},
 			"not down": {func(_ r, s p) { s.PodScaling.ScaledDown = false }, Failed, "not down"},
+			"no GPU":   {func(_ r, s p) { s.PodScaling.GPUPods = false }, Error, "held no GPU"},
 		},
 		"cluster-autoscaling": {
 			"none":     {func(_ r, s p) { s.NodeScaling = &snapshot.NodeScaling{} }, NotApplicable, "neither"},
 			"too slow": {func(_ r, s p) { s.NodeScaling.NodeAdded = false }, Failed, "added no node"},
+			"kept":     {func(_ r, s p) { s.NodeScaling.NodeRemoved = false }, Failed, "did not remove it"},
+			"only up":  {func(_ r, s p) { s.NodeScaling.NodeRemoved, s.NodeScaling.Vacated = false, false }, Error, "not tried"},
 		},
 		"robust-controller": {
 			"webhook down": {func(_ r, s p) { s.Controllers["kubeflow-trainer"] = snapshot.ReactionWebhookDown }, Failed, "does not answer"},
@@ -243,5 +249,36 @@ func TestConformanceProbes(t *testing.T) {
 		},
 	} {
 		judgeProbeCases(t, check, cases)
+	}
+}
+
+// The names are those of docs/AIConformance-1.37.yaml in cncf/k8s-ai-conformance.
+func TestEachOfCNCFsRequirementsHasACheckOrIsSaidToHaveNone(t *testing.T) {
+	checklist := strings.Fields(`driver_runtime_management gpu_sharing virtualized_accelerator ai_inference advanced_inference_ingress
+		high_performance_networking disaggregated_inference gang_scheduling cluster_autoscaling pod_autoscaling accelerator_metrics
+		ai_service_metrics secure_accelerator_access workload_sandboxing robust_controller`)
+	page, err := os.ReadFile("../../docs/probes.md")
+	require.NoError(t, err)
+	_, unchecked, _ := strings.Cut(string(page), "These have no check")
+	unchecked, _, _ = strings.Cut(unchecked, "\n\n")
+	covered := regexp.MustCompile(`[a-z]+(_[a-z]+)+`).FindAllString(unchecked, -1)
+	for _, d := range Definitions() {
+		if d.Requirement != "" {
+			covered = append(covered, d.Requirement)
+		}
+	}
+	assert.ElementsMatch(t, checklist, covered)
+}
+
+func TestAnAutoscalerThatMayNotActIsNotJudged(t *testing.T) {
+	for reason, seen := range map[string]snapshot.NodeScaling{
+		"can grow":        {Autoscaler: "karpenter", Declined: true},
+		"another GPU pod": {Autoscaler: "karpenter", NodeAdded: true, Vacated: true, NodeTaken: true},
+	} {
+		c := loadRecorded(t)
+		c.probed().NodeScaling = &seen
+		result := named(t, c.judge(Selection{}), "cluster-autoscaling")
+		assert.Equal(t, NotRun, result.Status)
+		assert.Contains(t, result.Reason, reason)
 	}
 }

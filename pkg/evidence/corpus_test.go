@@ -91,7 +91,10 @@ var failedToday = map[string]string{
 
 func TestAnEarlierPassSaysWhatItLacks(t *testing.T) {
 	const dir = "testdata/corpus/f4fc548"
-	for archive, lacks := range map[string]string{"read-only.tar": "nodes' conditions", "no-checks.tar": "a check of the components' health"} {
+	for lacks, archive := range map[string]string{
+		"nodes' conditions": "read-only.tar", "a check of the components' health": "no-checks.tar",
+		"scaling down was not tried": "every-check-passed.tar", "held no GPU": "every-check-passed.tar",
+	} {
 		verifier := corpusVerifier(t, dir)
 		result, err := verifier.Verify(t.Context(), filepath.Join(dir, archive))
 		require.NoError(t, err)
@@ -103,6 +106,17 @@ func TestAnEarlierPassSaysWhatItLacks(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, evidence.Refused, result.Outcome)
 		assert.Contains(t, result.Reason, lacks)
+	}
+}
+
+func TestTheFirstReleasesOwnProbesAreNotCustom(t *testing.T) {
+	const dir = "testdata/corpus/f4fc548"
+	verifier := corpusVerifier(t, dir)
+	verifier.Policy.RefuseCustomProbes = true
+	for _, archive := range []string{"every-check-passed.tar", "full.tar"} {
+		result, err := verifier.Verify(t.Context(), filepath.Join(dir, archive))
+		require.NoError(t, err)
+		assert.Equal(t, evidence.Passed, result.Outcome, result.Reason)
 	}
 }
 

@@ -156,8 +156,10 @@ func customProbes(r *Result) []string {
 	if r.Contents == nil || r.Contents.Snapshot == nil || r.Contents.Snapshot.Probes == nil {
 		return names
 	}
+	seen, firstRelease := r.Contents.Snapshot.Probes, r.Predicate.Revisions.checks().revision == 1
 	for _, c := range r.Contents.Report.Checks {
-		if !c.Omitted && r.Contents.Snapshot.Probes.AllReduce[c.Name].CustomTemplate() && !slices.Contains(names, c.Name) {
+		custom := seen.AllReduce[c.Name].CustomTemplate() || firstRelease && seen.CustomInFirstRelease(c.Name)
+		if !c.Omitted && custom && !slices.Contains(names, c.Name) {
 			names = append(names, c.Name)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraint"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/constraintname"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/fabric"
 )
 
 // Finding is a fault that lint found in a catalog.
@@ -118,6 +119,7 @@ func (l *linter) resolved(o *overlay, name string) {
 	l.unpinned(parts)
 	if !o.isWildcard() {
 		l.phaseFloor(o, r)
+		l.floorsWithoutFabric(o, r)
 	}
 }
 
@@ -215,6 +217,33 @@ func (l *linter) misplacedFloors(o *overlay) {
 		if strings.HasPrefix(con.Name, "nccl-all-reduce-bw") && strings.HasPrefix(con.Value, ">") {
 			l.report("warning", "wildcard-floor", o.spec.at("validation", checkname.Performance, "constraints", con.Name),
 				"the bandwidth floor %s is on a wildcard; move it to a leaf, which has one service and one accelerator", con.Name)
+		}
+	}
+}
+
+// floorsWithoutFabric finds a floor that its job cannot meet, since it would measure plain sockets.
+func (l *linter) floorsWithoutFabric(o *overlay, r *Recipe) {
+	has := func(component string) bool { return r.Component(component) != nil }
+	cluster := fabric.Cluster{Service: r.Criteria.Service, Accelerator: r.Criteria.Accelerator, Has: has}
+	at := o.spec.at("criteria")
+	for _, phase := range r.Validation.Phases() {
+		for _, check := range phase.Checks {
+			isFloor := func(c Constraint) bool { return c.Name == check || strings.HasPrefix(c.Name, check+"/") }
+			if !strings.HasPrefix(check, fabric.AllReduce) || !slices.ContainsFunc(phase.Constraints, isFloor) {
+				continue
+			}
+			template := cluster.Usual(check)
+			if i := indexOf(phase.Constraints, check+".template"); i >= 0 {
+				template = phase.Constraints[i].Value
+			}
+			file := fabric.Dir + template + ".yaml"
+			switch {
+			case !slices.Contains(fabric.Templates(), template) && !l.files.has(file):
+				l.report("error", "no-fabric", at, "%s names the template %s for %s, and the catalog has no %s; add it", o.name, template, check, file)
+			case !cluster.Suits(check, template):
+				l.report("warning", "no-fabric", at, "%s has a floor for %s, and its template, %s, does not use this cluster's fabric; "+
+					"set %s.template to one that does (see docs/probes.md)", o.name, check, template, check)
+			}
 		}
 	}
 }

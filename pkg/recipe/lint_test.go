@@ -24,6 +24,12 @@ func TestLint(t *testing.T) {
 	child := func(spec string) files {
 		return files{"overlays/child.yaml": overlay("child", "base: leaf", "criteria: {service: eks, accelerator: h100, os: cos}", spec)}
 	}
+	measuredBy := func(template string) files {
+		return leaf(`validation: {performance: {checks: [nccl-all-reduce-bw], constraints: [{name: nccl-all-reduce-bw, value: ">= 100"}` + template + "]}}")
+	}
+	named := func(template string) files {
+		return measuredBy(", {name: nccl-all-reduce-bw.template, value: " + template + "}")
+	}
 	aMixin := files{"mixins/m.yaml": mixin("m", "constraints: []")}
 	for _, c := range []struct {
 		edit files
@@ -48,6 +54,12 @@ func TestLint(t *testing.T) {
 		{files{"components/certs/values.yaml": "a: 1"}, []string{"c/components/certs/values.yaml:1 warning unused"}},
 		{files{"overlays/x.yaml.bak": "a: 1"}, []string{"c/overlays/x.yaml.bak:1 warning unused"}},
 		{files{"overlays/x.yaml": overlay("x")}, []string{"c/overlays/x.yaml:1 warning unused"}},
+		{measuredBy(""), []string{"c/overlays/leaf.yaml:6 warning no-fabric"}},
+		{named("plain"), []string{"c/overlays/leaf.yaml:6 warning no-fabric"}},
+		{named("gib"), []string{"c/overlays/leaf.yaml:6 warning no-fabric"}},
+		{named("efa"), nil},
+		{named("roce"), []string{"c/overlays/leaf.yaml:6 error no-fabric"}},
+		{named("roce").with(files{"probes/nccl/roce.yaml": "kind: NCCLTemplate"}), nil},
 		{aMixin, []string{"c/mixins/m.yaml:1 warning unused"}},
 		{leaf("componentRefs: [{name: own, source: 'file://components/own'}]").with(files{"components/own/Chart.yaml": "name: own"}), nil},
 	} {

@@ -1,9 +1,6 @@
 package snapshot
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Probes is what the probes saw. A probe decides nothing: checks judge this record.
 type Probes struct {
@@ -127,6 +124,8 @@ type PodScaling struct {
 	MetricHasData bool `yaml:"metricHasData"`
 	ScaledUp      bool `yaml:"scaledUp"`
 	ScaledDown    bool `yaml:"scaledDown"`
+	// GPUPods is set if each of its pods asked for a GPU. The first release's did not.
+	GPUPods bool `yaml:"gpuPods,omitempty"`
 }
 
 // NodeScaling is what a cluster autoscaler did for a GPU pod that fitted no node.
@@ -136,6 +135,11 @@ type NodeScaling struct {
 	// Declined is set if it said that no node group could grow for the pod.
 	Declined  bool `yaml:"declined,omitempty"`
 	NodeAdded bool `yaml:"nodeAdded,omitempty"`
+	// Vacated is set once the pod has left the new node. The first release stopped before that.
+	Vacated bool `yaml:"vacated,omitempty"`
+	// NodeTaken is set if another's GPU pod then came to the node, so that it is still needed.
+	NodeTaken   bool `yaml:"nodeTaken,omitempty"`
+	NodeRemoved bool `yaml:"nodeRemoved,omitempty"`
 }
 
 // Reaction is what an operator did with a test object.
@@ -209,15 +213,6 @@ type AllReduce struct {
 	Wrong     bool `yaml:"wrong,omitempty"`
 
 	Transports Transports `yaml:"transports,omitempty,flow"`
-}
-
-// ownTemplates are the NCCL jobs that come with aicr.
-const ownTemplates = "plain efa tcpxo nvls"
-
-// CustomTemplate reports whether the job's name shows that it is not aicr's own.
-// The first release recorded only that, and no [Attempt.Custom].
-func (a AllReduce) CustomTemplate() bool {
-	return a.Template != "" && !slices.Contains(strings.Fields(ownTemplates), a.Template)
 }
 
 // IsUnnamedGPU reports whether a model is what a driver calls a GPU that it has no name for.

@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/fabric"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 )
 
 // probeWords are the texts that probes record and that say nothing of a cluster's owner.
 const probeWords = `forbidden api-error deadline image-pull unreadable-output no-result-rows too-few-nodes
 	no-endpoint unreachable absent unschedulable not-scheduled pod-failed
-	rejected admitted webhook-down reconciled none karpenter cluster-autoscaler custom ` + ownTemplates
+	rejected admitted webhook-down reconciled none karpenter cluster-autoscaler custom`
 
 // reductionWords are the data types and operations of nccl-tests.
 const reductionWords = `int8 uint8 int32 uint32 int64 uint64 half float double bfloat16 f8e4m3 f8e5m2 sum prod max min avg mulsum`
@@ -20,7 +21,8 @@ const reductionWords = `int8 uint8 int32 uint32 int64 uint64 half float double b
 // probeRepositories hold the images that probes run unless they are told otherwise.
 const probeRepositories = `docker.io/library/busybox nvcr.io/nvidia/cuda public.ecr.aws/hpc-cloud/nccl-tests
 	us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpxo/nccl-plugin-gpudirecttcpx-dev
-	us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpxo/tcpgpudmarxd-dev`
+	us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpxo/tcpgpudmarxd-dev
+	us-docker.pkg.dev/gce-ai-infra/gpudirect-gib/nccl-plugin-gib us-docker.pkg.dev/gce-ai-infra/gpudirect-gib/nccl-plugin-gib-diagnostic`
 
 // publish passes every text, a map's keys included, through the masker.
 func (p *Probes) publish(m *masker) *Probes {
@@ -28,6 +30,7 @@ func (p *Probes) publish(m *masker) *Probes {
 		return nil
 	}
 	m.learn(strings.Fields(probeWords)...)
+	m.learn(fabric.Templates()...)
 	out := &Probes{
 		CustomMetrics: p.CustomMetrics,
 		Attempts:      publishEach(m, p.Attempts, func(a Attempt) Attempt { return a.publish(m) }),
@@ -47,10 +50,13 @@ func (p *Probes) publish(m *masker) *Probes {
 		out.Isolation = &Isolation{ByClaim: i.ByClaim, Holder: i.Holder, Bystander: i.Bystander}
 	}
 	if s := p.PodScaling; s != nil {
-		out.PodScaling = &PodScaling{MetricHasData: s.MetricHasData, ScaledUp: s.ScaledUp, ScaledDown: s.ScaledDown}
+		out.PodScaling = &PodScaling{MetricHasData: s.MetricHasData, ScaledUp: s.ScaledUp, ScaledDown: s.ScaledDown, GPUPods: s.GPUPods}
 	}
 	if s := p.NodeScaling; s != nil {
-		out.NodeScaling = &NodeScaling{Autoscaler: m.name(s.Autoscaler), Declined: s.Declined, NodeAdded: s.NodeAdded}
+		out.NodeScaling = &NodeScaling{
+			Autoscaler: m.name(s.Autoscaler), Declined: s.Declined, NodeAdded: s.NodeAdded,
+			Vacated: s.Vacated, NodeTaken: s.NodeTaken, NodeRemoved: s.NodeRemoved,
+		}
 	}
 	if r := p.Route; r != nil {
 		out.Route = &Route{Accepted: r.Accepted, Answered: r.Answered}

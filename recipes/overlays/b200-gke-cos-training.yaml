@@ -48,4 +48,4 @@ spec:
         - name: nccl-all-reduce-bw.gpus-per-node
           value: "8"
         - name: nccl-all-reduce-bw.template
-          value: plain
+          value: gib

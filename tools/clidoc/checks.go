@@ -42,8 +42,8 @@ These are the checks that a recipe may list. %s writes this page from their defi
 ## Checks of a probe
 
 A read-only run leaves these out: see [probes](probes.md). The last column is the requirement in the CNCF's
-[Kubernetes AI Conformance checklist for 1.35](https://github.com/cncf/k8s-ai-conformance/blob/main/docs/AIConformance-1.35.yaml)
-that the check bears on. A pass is no certification.
+[Kubernetes AI Conformance checklist for 1.37](https://github.com/cncf/k8s-ai-conformance/blob/main/docs/AIConformance-1.37.yaml)
+that the check bears on. A pass is no certification: see [what is not checked](probes.md#the-cncfs-checklist).
 
 | Check | Phase | Revision | Passes when | Not applicable | Deadline | Requirement |
 |---|---|---|---|---|---|---|

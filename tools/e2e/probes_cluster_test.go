@@ -39,6 +39,8 @@ type probeCluster struct {
 	tunnel tunnel
 	// broken makes every stand-in misbehave.
 	broken atomic.Bool
+	// keepsNodes stops the autoscaler from scaling down.
+	keepsNodes atomic.Bool
 	// backends maps a run's namespace to the page that its web server would serve.
 	backends sync.Map
 }
@@ -73,6 +75,7 @@ func startProbeCluster(t *testing.T) *probeCluster {
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, stop()) })
 	p.startOperators(t)
+	p.startAutoscaler(t)
 	return p
 }
 
@@ -148,7 +151,7 @@ func (p *probeCluster) play(pod *corev1.Pod, c corev1.Container) *testbed.Outcom
 	return nil
 }
 
-// startOperators plays the DRA driver's controller, the gateway's, KubeRay and the Cluster Autoscaler.
+// startOperators plays the DRA driver's controller, the gateway's and KubeRay.
 func (p *probeCluster) startOperators(t *testing.T) {
 	p.onCreate(t, "resource.nvidia.com/v1beta1/computedomains", "", func(o *unstructured.Unstructured) {
 		name, _, _ := unstructured.NestedString(o.Object, "spec", "channel", "resourceClaimTemplate", "name")
@@ -162,12 +165,6 @@ func (p *probeCluster) startOperators(t *testing.T) {
 	p.onCreate(t, "ray.io/v1/rayclusters", "", func(o *unstructured.Unstructured) {
 		if !p.broken.Load() {
 			p.patch(t, "ray.io/v1/rayclusters", o.GetNamespace(), o.GetName(), `{"status":{"state":"suspended"}}`)
-		}
-	})
-	p.onCreate(t, "v1/pods", "aicr-toolkit/check=cluster-autoscaling", func(*unstructured.Unstructured) {
-		if !p.broken.Load() {
-			p.create(t, "v1/nodes", "", `{apiVersion: v1, kind: Node, metadata: {name: hushcorp-new, labels: {kubernetes.io/hostname: hushcorp-new}},
- status: {allocatable: {cpu: "8", memory: 8Gi, pods: "110", nvidia.com/gpu: "4"}}}`)
 		}
 	})
 }

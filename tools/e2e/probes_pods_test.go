@@ -153,8 +153,10 @@ func pushPrinter(t *testing.T, repository, smi, allReduce string) (image, digest
 	}
 	add("/smi.log", []byte(smi))
 	add("/all_reduce.log", []byte(allReduce))
-	add("/bin/nvidia-smi", []byte("#!/bin/sh\n[ \"$1\" = -L ] || cat /smi.log\n"))
-	add("/bin/mpirun", []byte("#!/bin/sh\ncase \"$*\" in *'-np 8 -H localhost:8 '*all_reduce_perf*) cat /all_reduce.log ;; *) echo \"$*\"; exit 1 ;; esac\n"))
+	// The driver is where GKE mounts it, and as in CUDA's images no path leads there.
+	const needsDriver = "#!/bin/sh\ncase $LD_LIBRARY_PATH in */usr/local/nvidia/lib64*) ;; *) echo no driver library; exit 1 ;; esac\n"
+	add("/usr/local/nvidia/bin/nvidia-smi", []byte(needsDriver+"[ \"$1\" = -L ] || cat /smi.log\n"))
+	add("/bin/mpirun", []byte(needsDriver+"case \"$*\" in *'-np 8 -H localhost:8 '*all_reduce_perf*) cat /all_reduce.log ;; *) echo \"$*\"; exit 1 ;; esac\n"))
 	require.NoError(t, files.WriteHeader(&tar.Header{Name: "tmp/", Mode: 0o1777, Typeflag: tar.TypeDir}))
 	require.NoError(t, files.Close())
 

@@ -29,6 +29,9 @@ func TestProbes(t *testing.T) {
 	t.Run("every probe fails on a broken cluster", p.everyProbeFails)
 	t.Run("nothing is left behind", p.nothingIsLeft)
 	t.Run("variants", p.variantsPass)
+	t.Run("a node that is not removed", p.nodeIsKept)
+	t.Run("a killed run's GPU replicas", p.replicasEnd)
+	t.Run("settings name the Services and the Gateway", p.settingsNameObjects)
 	t.Run("every probe passes under the least privileges", p.everyProbePasses)
 }
 
@@ -124,6 +127,18 @@ func (p *probeCluster) variantsPass(t *testing.T) {
 			assert.Len(t, logs, 1)
 		},
 	})
+	for i := range 4 {
+		p.patch(t, "v1/nodes", "", testbed.GPUNode(i), `{"status":{"capacity":{"rdma/infiniband":"63"},"allocatable":{"rdma/infiniband":"63"}}}`, "status")
+	}
+	job := func(name, clique string) func(*testing.T) {
+		return func(t *testing.T) {
+			template, err := filepath.Abs("../../recipes/probes/nccl/" + name + ".yaml")
+			require.NoError(t, err)
+			passes(t, p.terminal(t), p.recipe, "nccl-all-reduce-bw", "on 2 of 2 GPU nodes",
+				"--node-selector=nvidia.com/gpu.clique=hushcorp-fabric."+clique, "--nccl-template", template)
+		}
+	}
+	together(t, map[string]func(*testing.T){"the gIB job": job("gib", "0"), "the InfiniBand job": job("infiniband", "1")})
 }
 
 // as returns a terminal that has exactly the rights that 'aicr rbac' prints.
@@ -156,6 +171,8 @@ func (p *probeCluster) everyProbePasses(t *testing.T) {
 	results.say(t, check.Passed, map[string]string{
 		"check-nvidia-smi":        "4 of 4 GPU nodes checked: 4 x NVIDIA GB200",
 		"dra-support":             "a claim got 1 of 16 GPUs",
+		"pod-autoscaling":         "from 1 GPU pod to 2 and back",
+		"cluster-autoscaling":     "which was removed afterwards",
 		"gang-scheduling":         "kai-scheduler ran 3 of a gang of 3, and bound none of an oversized gang of 3; volcano ran 3",
 		"topology-placement":      "ran 2 of a gang of 2, and bound none of an oversized gang of 3; the first lies in 1 of 2 cliques",
 		"nccl-all-reduce-bw":      "on 4 of 4 GPU nodes",

@@ -1,8 +1,8 @@
 # All-reduce over AWS's Elastic Fabric Adapter.
 apiVersion: aicr-toolkit/v1
 kind: NCCLTemplate
-# sshd runs as root.
-podSecurity: baseline
+# The baseline level forbids IPC_LOCK, which RDMA needs to pin memory.
+podSecurity: privileged
 wholeNode: [vpc.amazonaws.com/efa]
 pod:
   spec:
@@ -15,6 +15,7 @@ pod:
           - {name: LARGEST_SIZE, value: 16G}
           - {name: FI_PROVIDER, value: efa}
           - {name: FI_EFA_USE_DEVICE_RDMA, value: "1"}
+        securityContext: {capabilities: {add: [IPC_LOCK]}}
         readinessProbe: {tcpSocket: {port: 2222}, periodSeconds: 1}
         volumeMounts: [{name: shm, mountPath: /dev/shm}]
     volumes: [{name: shm, emptyDir: {medium: Memory}}]

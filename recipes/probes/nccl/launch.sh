@@ -15,6 +15,9 @@ if [ "$AICR_ROLE" = peer ]; then
     -o PasswordAuthentication=no -o KbdInteractiveAuthentication=no
 fi
 
+# GKE's device plugin mounts the driver here, where CUDA's images no longer look.
+export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/nvidia/lib64"
+
 # The -net and -nvls checks read the transport from NCCL's own account.
 case $AICR_TRANSPORT in
   net) export NCCL_DEBUG=INFO NCCL_MNNVL_ENABLE=0 NCCL_NVLS_ENABLE=0 ;;

@@ -1,8 +1,8 @@
 # All-reduce over multi-node NVLink, within one clique.
 apiVersion: aicr-toolkit/v1
 kind: NCCLTemplate
-# sshd runs as root.
-podSecurity: baseline
+# The baseline level forbids IPC_LOCK, which NCCL needs to pin memory.
+podSecurity: privileged
 computeDomain: true
 pod:
   spec:
@@ -15,6 +15,7 @@ pod:
           - {name: LARGEST_SIZE, value: 16G}
           # The image's plugin is for EFA.
           - {name: NCCL_NET_PLUGIN, value: none}
+        securityContext: {capabilities: {add: [IPC_LOCK]}}
         readinessProbe: {tcpSocket: {port: 2222}, periodSeconds: 1}
         volumeMounts: [{name: shm, mountPath: /dev/shm}]
     volumes: [{name: shm, emptyDir: {medium: Memory}}]

@@ -1,5 +1,5 @@
-# All-reduce over whatever network a pod gets. It asks for no RDMA device: where
-# those are a resource, copy this file and name that resource in wholeNode.
+# All-reduce over whatever network a pod gets. It asks for no RDMA device, so
+# between nodes it measures sockets. For another fabric, start from infiniband.yaml.
 apiVersion: aicr-toolkit/v1
 kind: NCCLTemplate
 # sshd runs as root.

@@ -7,11 +7,11 @@ pod:
   spec:
     hostNetwork: true
     initContainers:
-      # The receive-datapath manager, as a sidecar.
+      # The receive-datapath manager, as a sidecar. Google releases it in a pair with the plugin.
       - name: tcpxo-daemon
-        image: us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpxo/tcpgpudmarxd-dev:v1.0.20
+        image: us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpxo/tcpgpudmarxd-dev:v1.0.21
         restartPolicy: Always
-        command: [bash, /fts/entrypoint_rxdm_container.sh, --num_hops=2, --num_nics=8, --uid=, --alsologtostderr]
+        command: [bash, /fts/entrypoint_rxdm_container.sh, --num_hops=2, --num_nics=8]
         env: [{name: LD_LIBRARY_PATH, value: /usr/local/nvidia/lib64}]
         securityContext: {privileged: true}
         volumeMounts:

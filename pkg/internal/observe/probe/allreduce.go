@@ -107,6 +107,9 @@ func (t *trial) jobNodes(template *Template) ([]node, error) {
 			return nil, blocked(snapshot.ObstacleAbsent, "node %s offers no %s", nodes[i].Name, name)
 		}
 	}
+	if i := slices.IndexFunc(nodes, func(n node) bool { return template.sharedDevice(n) == "" }); i >= 0 && len(template.OneOf) > 0 {
+		return nil, blocked(snapshot.ObstacleAbsent, "node %s offers no %s", nodes[i].Name, strings.Join(template.OneOf, " or "))
+	}
 	return nodes, nil
 }
 
@@ -147,6 +150,9 @@ func (t *trial) jobPod(template *Template, nodes []node, index int, peers []*cor
 	}
 	for _, name := range append([]string{gpuResource}, template.WholeNode...) {
 		main.Resources.Limits[corev1.ResourceName(name)] = quantity(n.Allocatable[name])
+	}
+	if name := template.sharedDevice(n); name != "" {
+		main.Resources.Limits[corev1.ResourceName(name)] = quantity(1)
 	}
 	if template.ComputeDomain {
 		t.claimChannel(pod)

@@ -126,12 +126,39 @@ func TestAutoscalers(t *testing.T) {
 		{Autoscaler: "karpenter", Declined: true}:          {pools, events(`{"reason": "FailedScheduling", "source": {"component": "karpenter"}}`)},
 		{Autoscaler: "karpenter"}:                          {pools, events(`{"reason": "FailedScheduling"}`)},
 	} {
-		live := clusterOf(nil)
+		live := clusterOf()
 		live.APIs = map[string][]string{probing.NodePools: {"v1"}}
 		seen, _, err := (&faulty{answers: append(answers, pending, created, reply{"GET /nodepools", "200 {}"})}).try(t, check, live)
 		require.NoError(t, err)
 		assert.Empty(t, seen.Attempts[check].Obstacle)
 		assert.Equal(t, &want, seen.NodeScaling)
+	}
+}
+
+func TestWhatBecomesOfTheNewNode(t *testing.T) {
+	const check = "cluster-autoscaling"
+	boundTo := func(node string) reply { return onePod(check, "gpu", `"spec": {"nodeName": "`+node+`"}`) }
+	tenant := func(owner string) reply {
+		return reply{"GET /api/v1/pods", `200 {"items": [{"metadata": {"ownerReferences": [{"kind": "` + owner + `", "controller": true}]},
+			"spec": {"containers": [{"resources": {"limits": {"nvidia.com/gpu": "1"}}}]}}]}`}
+	}
+	stays, gone := reply{"GET /nodes", `200 {"items": [{}]}`}, reply{"GET /nodes", "200 {}"}
+	for name, c := range map[string]struct {
+		answers  []reply
+		want     snapshot.NodeScaling
+		obstacle snapshot.Obstacle
+	}{
+		"removed":           {[]reply{boundTo("new"), gone}, snapshot.NodeScaling{NodeAdded: true, Vacated: true, NodeRemoved: true}, ""},
+		"kept":              {[]reply{tenant("DaemonSet"), boundTo("new"), stays}, snapshot.NodeScaling{NodeAdded: true, Vacated: true}, ""},
+		"taken":             {[]reply{tenant("Job"), boundTo("new"), stays}, snapshot.NodeScaling{NodeAdded: true, Vacated: true, NodeTaken: true}, ""},
+		"it is no new node": {[]reply{boundTo("0"), gone}, snapshot.NodeScaling{}, snapshot.ObstacleAPI},
+	} {
+		server := &faulty{answers: append(c.answers, reply{"GET cluster-autoscaler-status", "200 {}"}, reply{"POST ", "201 {}"}, reply{"DELETE /pods", "200 {}"})}
+		seen, _, err := server.try(t, check, clusterOf(func(g *snapshot.NodeGroup, _ *snapshot.Node) { g.Cordoned = true }))
+		require.NoError(t, err, name)
+		c.want.Autoscaler = "cluster-autoscaler"
+		assert.Equal(t, &c.want, seen.NodeScaling, name)
+		assert.Equal(t, c.obstacle, seen.Attempts[check].Obstacle, name)
 	}
 }
 

@@ -96,20 +96,27 @@ type progress struct {
 	started  []string
 	bound    int
 	holdGPUs bool
+	// owner is the path of an object that would replace a deleted pod.
+	owner string
 	// since is when a pod was last created or bound. A scheduler with a long queue is not a silent one.
 	since time.Time
 }
 
 func (p *progress) touch() { p.since = time.Now() }
 
+// lifetime is the seconds until a minute after the probe's deadline.
+func lifetime(ctx context.Context) int64 {
+	deadline, _ := ctx.Deadline()
+	return int64(time.Until(deadline).Seconds()) + 60
+}
+
 // start creates pods that the kubelet ends at the probe's deadline, so that a killed run gives its GPUs back.
 func (t *trial) start(ctx context.Context, pods ...*corev1.Pod) error {
-	deadline, _ := ctx.Deadline()
 	// One failure stops no create in flight: an abandoned one could land after the delete that is to undo it.
 	group, failed := errgroup.WithContext(ctx)
 	group.SetLimit(requests)
 	for _, pod := range pods {
-		pod.Spec.ActiveDeadlineSeconds = new(int64(time.Until(deadline).Seconds()) + 60)
+		pod.Spec.ActiveDeadlineSeconds = new(lifetime(ctx))
 		t.progress.started = append(t.progress.started, pod.Name)
 		t.progress.holdGPUs = t.progress.holdGPUs || len(pod.Spec.ResourceClaims)+len(pod.Spec.Containers[0].Resources.Limits) > 0
 		group.Go(func() error {
@@ -291,6 +298,9 @@ func (t *trial) releaseGPUs(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	unfinished := t.podsPath() + "&fieldSelector=" + url.QueryEscape("status.phase!=Succeeded,status.phase!=Failed")
+	if t.progress.owner != "" {
+		_ = t.api.send(ctx, http.MethodDelete, t.progress.owner, nil)
+	}
 	// The delete is repeated, since a create that timed out may still land.
 	_ = poll(ctx, func() (bool, error) {
 		if err := t.api.send(ctx, http.MethodDelete, unfinished, nil); err != nil {

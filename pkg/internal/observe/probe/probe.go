@@ -47,7 +47,7 @@ func probes() map[string]probe {
 		"isolation":    {needsGPUs, (*trial).isolation},
 		"exporter":     {anyTime, (*trial).exporter},
 		"prometheus":   {anyTime, (*trial).prometheus},
-		"pod-scaling":  {anyTime, (*trial).podScaling},
+		"pod-scaling":  {needsGPUs, (*trial).podScaling},
 		"node-scaling": {anyTime, (*trial).nodeScaling},
 		"controllers":  {anyTime, (*trial).controllers},
 		"gateway":      {anyTime, (*trial).gateway},

@@ -156,7 +156,7 @@ func TestEveryNCCLCheckOfTheCatalogHasItsJob(t *testing.T) {
 			}
 		}
 	}
-	assert.Equal(t, map[string]bool{"plain": true, "efa": true, "tcpxo": true, "nvls": true}, used)
+	assert.Equal(t, map[string]bool{"efa": true, "tcpxo": true, "gib": true, "infiniband": true, "nvls": true}, used)
 }
 
 func TestATemplateAsPeopleSaveIt(t *testing.T) {

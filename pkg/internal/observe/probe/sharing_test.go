@@ -50,6 +50,9 @@ func TestWhatIsAskedOfSharedAndSlicedGPUs(t *testing.T) {
 			_, err = tr.jobNodes(&Template{minNodes: 2})
 			assert.Equal(t, snapshot.ObstacleNoNodes, obstacleOf(err))
 			assert.Equal(t, corev1.ResourceList{c.resource: quantity(1)}, tr.newcomer().Spec.Containers[0].Resources.Limits)
+			replica, err := tr.gpuReplica()
+			require.NoError(t, err)
+			assert.Equal(t, corev1.ResourceList{c.resource: quantity(1)}, replica.Spec.Containers[0].Resources.Limits)
 		})
 	}
 }
@@ -59,4 +62,14 @@ func TestSharesAreNotDevices(t *testing.T) {
 	for _, labels := range []map[string]string{{snapshot.LabelGPUCount: "8"}, {gpuResource + ".replicas": "4"}} {
 		assert.Equal(t, 8, node{snapshot.Node{Labels: labels, Allocatable: snapshot.Resources{gpuResource: 32}}, group}.devices())
 	}
+}
+
+func TestScalingPodsTakesTwoIdleGPUs(t *testing.T) {
+	single := func(_ *snapshot.NodeGroup, n *snapshot.Node) { n.Allocatable = snapshot.Resources{gpuResource: 1} }
+	tr := &trial{run: &run{Options: Options{Live: clusterOf(single, single)}}}
+	_, err := tr.gpuReplica()
+	require.NoError(t, err)
+	tr.MaxNodes = 1
+	_, err = tr.gpuReplica()
+	assert.Equal(t, snapshot.ObstacleNoNodes, obstacleOf(err))
 }

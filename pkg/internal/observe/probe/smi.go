@@ -17,8 +17,10 @@ import (
 )
 
 const (
+	// GKE's device plugin mounts the driver here. CUDA's images looked there only until 12.8.0.
+	driverPaths = `export PATH="$PATH:/usr/local/nvidia/bin" LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/nvidia/lib64"; `
 	// Only the second listing has MIG slices.
-	smiScript  = "nvidia-smi --query-gpu=name,driver_version --format=csv,noheader && nvidia-smi -L"
+	smiScript  = driverPaths + "nvidia-smi --query-gpu=name,driver_version --format=csv,noheader && nvidia-smi -L"
 	namedNodes = 3
 )
 

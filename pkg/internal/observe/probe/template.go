@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/fabric"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/probing"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/recipes"
@@ -20,8 +21,8 @@ import (
 
 const (
 	// AllReduceCheck is the name of the plain NCCL check, and starts the names of the others.
-	AllReduceCheck = "nccl-all-reduce-bw"
-	templateDir    = "probes/nccl/"
+	AllReduceCheck = fabric.AllReduce
+	templateDir    = fabric.Dir
 	customName     = "custom"
 )
 
@@ -36,6 +37,8 @@ type Template struct {
 	PodSecurity string `json:"podSecurity"`
 	// WholeNode names resources, beside the GPUs, of which the pod takes all that its node has.
 	WholeNode []string `json:"wholeNode"`
+	// OneOf names what a shared device may be called. The pod takes one of the first that its node has.
+	OneOf []string `json:"oneOf"`
 	// ComputeDomain keeps the job in one NVLink clique, and gives its pods an IMEX channel.
 	ComputeDomain bool                   `json:"computeDomain"`
 	Pod           corev1.PodTemplateSpec `json:"pod"`
@@ -59,7 +62,7 @@ func LoadTemplate(catalog fs.FS, r *recipe.Recipe, check, file string) (*Templat
 		file = templateDir + t.name + ".yaml"
 		data, err = readCatalog(catalog, file)
 		if err != nil {
-			err = fmt.Errorf("%s.template is %q, and the catalog has no %s; use plain, efa, tcpxo or nvls", check, t.name, file)
+			err = fmt.Errorf("%s.template is %q, and the catalog has no %s; use one of %s", check, t.name, file, strings.Join(fabric.Templates(), ", "))
 		}
 	}
 	if err == nil {
@@ -97,15 +100,18 @@ func readCatalog(catalog fs.FS, name string) ([]byte, error) {
 }
 
 func usualTemplate(r *recipe.Recipe, check string) string {
-	switch {
-	case strings.HasSuffix(check, "-nvls"):
-		return "nvls"
-	case r.Component("aws-efa") != nil:
-		return "efa"
-	case r.Component("gke-nccl-tcpxo") != nil:
-		return "tcpxo"
+	has := func(component string) bool { return r.Component(component) != nil }
+	return fabric.Cluster{Service: r.Criteria.Service, Accelerator: r.Criteria.Accelerator, Has: has}.Usual(check)
+}
+
+// sharedDevice returns the first of OneOf that the node offers, or "".
+func (t *Template) sharedDevice(n node) string {
+	for _, name := range t.OneOf {
+		if n.Allocatable[name] > 0 {
+			return name
+		}
 	}
-	return "plain"
+	return ""
 }
 
 func (t *Template) parse(file string, data []byte) error {
