@@ -102,7 +102,10 @@ func (p *probeCluster) variantsPass(t *testing.T) {
 		},
 		"a claim through v1beta1": func(t *testing.T) {
 			term := p.through(t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-				assert.NotContains(t, r.URL.Path, "resource.k8s.io/v1/")
+				// The snapshot lists ResourceSlices too, through the version that is served for them.
+				if strings.Contains(r.URL.Path, "resourceclaims") || strings.Contains(r.URL.RawQuery, "spec.driver") {
+					assert.NotContains(t, r.URL.Path, "resource.k8s.io/v1/")
+				}
 				if r.URL.Path != "/apis" {
 					next.ServeHTTP(w, r)
 					return
