@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -46,4 +47,16 @@ func TestCustomProbes(t *testing.T) {
 		expect(t, Passed, "", verify(asTheFirstRelease, false))
 		expect(t, Refused, name, verify(asTheFirstRelease, true))
 	}
+}
+
+func TestAMaskedImageIsCustomOnlyInTheFirstReleasesEvidence(t *testing.T) {
+	const name = "check-nvidia-smi"
+	masked := snapshot.Attempt{Images: []snapshot.Container{{Image: snapshot.MaskedRegistry + "/image-1"}}}
+	r := &Result{Predicate: &Predicate{}, Contents: &Contents{
+		Snapshot: &snapshot.Snapshot{Probes: &snapshot.Probes{Attempts: map[string]snapshot.Attempt{name: masked}}},
+		Report:   check.Report{Checks: []check.Result{{Name: name}}},
+	}}
+	assert.Equal(t, []string{name}, customProbes(r))
+	r.Predicate.Revisions = latestRevisions()
+	assert.Empty(t, customProbes(r), "today's evidence says so itself, and this may be a mirror's copy")
 }
