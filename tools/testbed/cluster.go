@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os/exec"
 	"strings"
+	"sync"
 
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
@@ -28,18 +29,26 @@ type Cluster struct {
 
 	http    *http.Client
 	kubelet *kubelet
-	// crds and filled are all that Fill applied, for Restore.
+	// crds and filled are what Fill applied and operators what followed, for Restore.
 	crds, filled []object
+	operators    *operators
+	// crashing holds the names of the workloads whose pods keep exiting.
+	crashing sync.Map
 }
 
 // StartCluster starts a cluster with no nodes. The flags go to the API server.
 func StartCluster(apiServerFlags ...string) (*Cluster, error) {
+	return StartService("", apiServerFlags...)
+}
+
+// StartService is StartCluster with the admission rules of a managed service.
+func StartService(service string, apiServerFlags ...string) (*Cluster, error) {
 	c := &Cluster{kubelet: startKubelet()}
 	err := c.open("cluster", func() error {
-		if err := c.startAPIServer(apiServerFlags); err != nil {
-			return err
+		if service == gke {
+			return c.startGKE(apiServerFlags)
 		}
-		return c.startControllers()
+		return c.startControlPlane(apiServerFlags)
 	})
 	if err != nil {
 		c.kubelet.Close()
@@ -51,6 +60,13 @@ func StartCluster(apiServerFlags ...string) (*Cluster, error) {
 func (c *Cluster) Stop() {
 	c.group.Stop()
 	c.kubelet.Close()
+}
+
+func (c *Cluster) startControlPlane(flags []string) error {
+	if err := c.startAPIServer(flags); err != nil {
+		return err
+	}
+	return c.startControllers()
 }
 
 func (c *Cluster) startAPIServer(flags []string) error {

@@ -1,7 +1,6 @@
 package testbed
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -36,32 +35,40 @@ type Layout struct {
 	Charts string
 }
 
-// Fill makes the cluster a healthy installation of r, with nodes that fit its
-// criteria, and waits until every workload is ready.
-func (c *Cluster) Fill(r *recipe.Recipe, layout Layout) error {
-	layout.GPUNodes = cmp.Or(layout.GPUNodes, 4)
-	objects := tenants()
-	var crds []object
-	for _, component := range r.Components {
-		in, err := readInstallation(component, systemOf(r.Criteria.OS).tag())
-		if err != nil {
-			return err
-		}
-		rendered, err := readChart(layout.Charts, component)
-		if err != nil {
-			return err
-		}
-		objects = append(objects, overlay(rendered, in.objects(component, rendered != nil))...)
-		if component.Name == "nvidia-dra-driver-gpu" {
-			offersGPUs := in.value("resources.gpus.enabled") != "false"
-			objects = append(objects, resourceSlices(r.Criteria, layout.GPUNodes, offersGPUs)...)
-		}
-		for _, line := range in.CRDs {
-			crds = append(crds, definition(line))
-		}
+// Fill installs r on nodes that fit its criteria, and plays the operators until
+// nothing more changes. The cluster is then healthy only if the recipe is right.
+func (c *Cluster) Fill(r *recipe.Recipe, layout Layout) (err error) {
+	if c.operators, err = newOperators(c, r, layout); err != nil {
+		return err
 	}
-	c.crds, c.filled = crds, slices.Concat(namespacesOf(r, objects), c.nodes(r.Criteria, layout), objects)
-	return c.Restore()
+	objects := tenants()
+	c.crds = nil
+	for _, in := range c.operators.installations {
+		chart, err := in.chart(layout.Charts)
+		if err != nil {
+			return err
+		}
+		before, err := renderManifests(in.component, in.component.PreManifests)
+		if err != nil {
+			return err
+		}
+		after, err := renderManifests(in.component, in.component.Manifests)
+		if err != nil {
+			return err
+		}
+		objects, c.crds = slices.Concat(objects, before, chart, after), append(c.crds, in.definitions()...)
+	}
+	c.filled = slices.Concat(namespacesOf(r, objects), objects)
+	if err := c.define(c.crds); err != nil {
+		return err
+	}
+	if _, err := c.operators.act(); err != nil { // the nodes join first
+		return err
+	}
+	if err := c.applyObjects(c.filled); err != nil {
+		return err
+	}
+	return c.operators.finish()
 }
 
 func namespacesOf(r *recipe.Recipe, objects []object) []object {
@@ -93,7 +100,10 @@ func (c *Cluster) Restore() error {
 	if err := c.define(c.crds); err != nil {
 		return err
 	}
-	if err := c.applyObjects(c.filled); err != nil {
+	if err := c.applyObjects(slices.Concat(c.filled, c.operators.made)); err != nil {
+		return err
+	}
+	if err := c.operators.report(); err != nil {
 		return err
 	}
 	return c.Settle()
@@ -135,7 +145,7 @@ func (c *Cluster) applyObjects(objects []object) error {
 }
 
 // Settle waits until every Deployment, DaemonSet and StatefulSet has all its
-// pods, up to date and ready, and no others.
+// pods, up to date and ready, and no others; or is known never to get them.
 func (c *Cluster) Settle() error {
 	return c.await(func() error {
 		for _, resource := range []string{"daemonsets", "deployments", "statefulsets"} {
@@ -144,13 +154,19 @@ func (c *Cluster) Settle() error {
 				return err
 			}
 			for _, item := range list.Items {
-				if !settled(item) {
+				if !settled(item) && !c.stuck(item) {
 					return fmt.Errorf("%s %s is not ready: %v", item.GetKind(), item.GetName(), item.Object["status"])
 				}
 			}
 		}
 		return nil
 	})
+}
+
+// stuck is true of a workload whose pods a stand-in has crashed, or that has no quota for them.
+func (c *Cluster) stuck(item unstructured.Unstructured) bool {
+	_, crashes := c.crashing.Load(item.GetName())
+	return crashes || strings.Contains(fmt.Sprint(item.Object["status"]), "insufficient quota to match these scopes")
 }
 
 func settled(item unstructured.Unstructured) bool {
@@ -166,9 +182,9 @@ func settled(item unstructured.Unstructured) bool {
 		!slices.ContainsFunc(counts, func(count string) bool { return number("status", count) != wanted })
 }
 
-// StartFilled starts a cluster and fills it.
+// StartFilled starts a cluster of the recipe's service and fills it.
 func StartFilled(r *recipe.Recipe, layout Layout) (*Cluster, error) {
-	c, err := StartCluster()
+	c, err := StartService(r.Criteria.Service)
 	if err != nil {
 		return nil, err
 	}

@@ -47,5 +47,5 @@ func (c *Cluster) prepareKAI() error {
 		return err
 	}
 	// The queues are refused until their CRD is served.
-	return c.await(func() error { return c.applyObjects(in.Objects) })
+	return c.await(func() error { return c.applyObjects(in.others(false)) })
 }

@@ -1,10 +1,12 @@
 // Package testbed starts the real programs that aicr is tested against, on
 // free loopback ports: a Kubernetes control plane with simulated nodes, OCI
-// registries, Sigstore, Vault and KAI Scheduler. It installs whichever are missing.
+// registries, Prometheus, Sigstore, Vault and KAI Scheduler. It installs
+// whichever are missing.
 package testbed
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -21,6 +23,8 @@ const (
 	kwokVersion       = "v0.8.0"
 	kaiModule         = "github.com/kai-scheduler/KAI-scheduler"
 	kaiVersion        = "v0.16.9"
+	zotModule         = "zotregistry.dev/zot"
+	zotVersion        = "v1.4.4-0.20241020091450-edb549142830"
 )
 
 // A source is a set of programs that are installed together.
@@ -48,7 +52,9 @@ func sources() []source {
 		conda("oras", "1.2.3", "oras"),
 		conda("kubernetes-helm", "4.2.0", "helm"),
 		conda("syft", "1.44.0", "syft"),
-		{name: "docker-registry", programs: []string{"docker-registry"}, usePath: true, install: installRegistry},
+		debian("docker-registry"),
+		debian("prometheus"),
+		{name: "zot-" + zotVersion, programs: []string{"zot"}, install: installZot},
 		// Never from PATH: the etcd that distributions package is too old to
 		// stream lists, which stalls every controller for a minute.
 		{name: "etcd", programs: []string{"etcd"}, module: "etcd", install: installEtcd},
@@ -157,13 +163,37 @@ func installCosign2(dir, _ string) error {
 	return os.Symlink("cosign", filepath.Join(dir, "bin", "cosign2"))
 }
 
-// installRegistry unpacks Debian's package. Installing it would start a service.
-func installRegistry(dir, _ string) error {
+// debian unpacks the package that has the program's name. Installing it would start a service.
+func debian(program string) source {
 	const script = `mkdir -p "$1" && cd "$1"
-		apt-get download docker-registry || { apt-get update && apt-get download docker-registry; }
-		dpkg --extract docker-registry_*.deb . && ln -s usr/bin bin`
-	_, err := Output(exec.Command("sh", "-ec", script, "sh", dir))
-	return err
+		apt-get download "$2" || { apt-get update && apt-get download "$2"; }
+		dpkg --extract "$2"_*.deb . && ln -s usr/bin bin`
+	return source{name: program, programs: []string{program}, usePath: true, install: func(dir, _ string) error {
+		_, err := Output(exec.Command("sh", "-ec", script, "sh", dir, program))
+		return err
+	}}
+}
+
+// installZot builds without extensions, which leaves the distribution API alone.
+func installZot(dir, _ string) error {
+	moduleDir, err := download(zotModule + "@" + zotVersion)
+	if err != nil {
+		return err
+	}
+	return goTool(dir, moduleDir, "build", "-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "bin", "zot"), "./cmd/zot")
+}
+
+// download returns the folder of a Go module, given as path@version.
+func download(module string) (string, error) {
+	cmd := exec.Command("go", "mod", "download", "-json", module)
+	cmd.Dir = os.TempDir() // outside our module, whose go.sum it would add to
+	out, err := Output(cmd)
+	if err != nil {
+		return "", fmt.Errorf("downloading %s: %w", module, err)
+	}
+	var found struct{ Dir string }
+	err = json.Unmarshal([]byte(out), &found)
+	return found.Dir, err
 }
 
 func installEtcd(dir, moduleDir string) error {

@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// A Registry is a running docker-registry. It has no referrers API.
+// A Registry is a running docker-registry, which has no referrers API, or zot, which has.
 type Registry struct {
 	group
 	// Host is the address, as in an image reference.
@@ -26,6 +26,27 @@ func StartRegistry() (*Registry, error) {
 	r := &Registry{}
 	return r, r.open("registry", func() error {
 		if err := r.serve(""); err != nil {
+			return err
+		}
+		return r.await(answers(http.DefaultClient, "http://"+r.Host+"/v2/", http.StatusOK))
+	})
+}
+
+// StartZot starts a registry that has the referrers API, and speaks plain HTTP to anyone.
+func StartZot() (*Registry, error) {
+	r := &Registry{}
+	return r, r.open("zot", func() error {
+		ports, err := freePorts(1)
+		if err != nil {
+			return err
+		}
+		r.Host = loopback(ports[0])
+		if err := r.write(map[string]string{"zot.json": fmt.Sprintf(
+			`{"storage":{"rootDirectory":%q},"http":{"address":"127.0.0.1","port":%q},"log":{"level":"warn"}}`, r.path("blobs"), ports[0],
+		)}); err != nil {
+			return err
+		}
+		if err := r.start("zot", "serve", "zot.json"); err != nil {
 			return err
 		}
 		return r.await(answers(http.DefaultClient, "http://"+r.Host+"/v2/", http.StatusOK))

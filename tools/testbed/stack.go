@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -29,32 +30,38 @@ type installation struct {
 	CRDs      []string
 	Workloads []workload
 	Objects   []object
+	Operator  string
+	// Statuses are by type, given as group/version/plural.
+	Statuses map[string]object
 
-	values object
+	component recipe.Component
+	values    object
 }
 
 type workload struct {
 	Name, Kind, Image, When string
+	Priority, Tolerations   string
 	Operand                 bool
 	Labels, Nodes           map[string]string
 	Args                    []string
 	Service                 *struct {
-		Name string
-		Port int
+		Name, PortName string
+		Port           int
 	}
 
 	namespace, sidecar string
+	tolerations        any
 }
 
 func readInstallation(component recipe.Component, nodeOS string) (installation, error) {
 	var stack map[string]json.RawMessage
-	var in installation
+	in := installation{component: component}
 	if err := yaml.Unmarshal(stackFile, &stack); err != nil {
 		return in, err
 	}
 	entry, known := stack[component.Name]
 	if !known {
-		if component.Health != nil {
+		if component.Health != nil && (component.Source != "" || len(component.Manifests) == 0) {
 			return in, fmt.Errorf("the test bed cannot install %s: add it to stack.yaml", component.Name)
 		}
 		return in, nil
@@ -76,6 +83,11 @@ func (in installation) value(path string) string {
 	return fmt.Sprint(value)
 }
 
+// holds says whether all the values that when names are true.
+func (in installation) holds(when ...string) bool {
+	return !slices.ContainsFunc(when, func(path string) bool { return path != "" && in.value(path) != "true" })
+}
+
 // merged lays over on base, and changes neither.
 func merged(base, over object) object {
 	result := object{}
@@ -90,30 +102,53 @@ func merged(base, over object) object {
 	return result
 }
 
-// objects returns the component's workloads and other objects, or with
-// operandsOnly just those that no chart renders.
-func (in installation) objects(component recipe.Component, operandsOnly bool) []object {
+// workloads returns the chart's workloads, or else the operator's.
+func (in installation) workloads(operands bool) []object {
 	var objects []object
 	for _, w := range in.Workloads {
-		if (w.When != "" && in.value(w.When) != "true") || (operandsOnly && !w.Operand) {
+		if w.Operand != operands || !in.holds(w.When) {
 			continue
 		}
-		labels := map[string]string{"app.kubernetes.io/instance": component.Name}
+		labels := map[string]string{"app.kubernetes.io/instance": in.component.Name}
 		if w.Operand {
 			labels = map[string]string{"app": w.Name}
 		}
 		maps.Copy(labels, in.Labels)
 		maps.Copy(labels, w.Labels)
-		w.Labels, w.Image, w.namespace = labels, cmp.Or(w.Image, in.Image), component.Namespace
+		w.Labels, w.Image, w.namespace = labels, cmp.Or(w.Image, in.Image), in.component.Namespace
+		w.tolerations, _, _ = unstructured.NestedFieldNoCopy(in.values, strings.Split(w.Tolerations, ".")...)
 		objects = append(objects, w.withPrivateParts().objects()...)
 	}
+	return objects
+}
+
+// others returns the rest of the chart's objects, or else of the operator's.
+func (in installation) others(operands bool) []object {
+	var objects []object
 	for _, o := range in.Objects {
+		when, _ := o["when"].(string)
+		if (o["operand"] == true) != operands || !in.holds(when) {
+			continue
+		}
+		o = maps.Clone(o)
+		delete(o, "when")
+		delete(o, "operand")
 		if o["kind"] == "ClusterPolicy" {
 			o["spec"] = in.values
 		}
 		objects = append(objects, o)
 	}
 	return objects
+}
+
+func (in installation) definitions() []object {
+	var crds []object
+	for _, line := range in.CRDs {
+		if fields := strings.Fields(line); in.holds(fields[4:]...) {
+			crds = append(crds, definition(fields))
+		}
+	}
+	return crds
 }
 
 // withPrivateParts adds what owners do to stock components: a service mesh's
@@ -146,7 +181,7 @@ func (w workload) objects() []object {
 	if w.Service != nil {
 		objects = append(objects, object{
 			"apiVersion": "v1", "kind": "Service", "metadata": merged(metadata, object{"name": w.Service.Name}),
-			"spec": object{"selector": selector, "ports": []object{{"name": "http", "port": w.Service.Port}}},
+			"spec": object{"selector": selector, "ports": []object{{"name": w.Service.PortName, "port": w.Service.Port}}},
 		})
 	}
 	return objects
@@ -173,10 +208,11 @@ func (w workload) podSpec() object {
 	if w.sidecar != "" {
 		containers = append(containers, object{"name": Private + "-proxy", "image": w.sidecar})
 	}
-	spec := object{"containers": containers, "volumes": volumes, "nodeSelector": w.Nodes}
-	if w.Kind == "DaemonSet" {
-		spec["tolerations"] = []object{{"operator": "Exists"}}
-	} else {
+	spec := object{"containers": containers, "volumes": volumes, "nodeSelector": w.Nodes, "priorityClassName": w.Priority}
+	if w.tolerations != nil {
+		spec["tolerations"] = w.tolerations
+	}
+	if w.Kind != "DaemonSet" {
 		// Tests add and delete GPU nodes, which should disturb no operator.
 		spec["nodeSelector"] = map[string]string{poolLabel: "cpu"}
 	}
@@ -185,8 +221,7 @@ func (w workload) podSpec() object {
 
 // definition makes a CRD that accepts any content. It has no status
 // subresource, so a status can be applied with the rest of an object.
-func definition(line string) object {
-	fields := strings.Fields(line)
+func definition(fields []string) object {
 	group, version, _ := strings.Cut(fields[0], "/")
 	schema := object{"openAPIV3Schema": object{"type": "object", "x-kubernetes-preserve-unknown-fields": true}}
 	return object{

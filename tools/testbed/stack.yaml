@@ -1,14 +1,19 @@
-# What a cluster holds once each component is installed and working. It follows
-# the charts and their operators, not the catalog's health rules, so that it
-# can test those rules.
+# What each component's chart makes, and what its operator then adds. It follows
+# their sources, not the catalog's health rules, so that it can test those rules.
+# A recipe's manifests are not here: Fill applies them as they are.
 #
 # ${version} and ${namespace} are the recipe's, ${os} is the GPU nodes' system,
 # and any other ${a.b} is a Helm value, from the recipe or else from `defaults`.
-# A workload with `when` exists only where that value is true. An
-# `operand` is made by an operator, so it is not among the chart's manifests.
-# A CRD is "group/version Kind plural scope".
+# What has `when` exists only where all those values are true.
+# A CRD is "group/version Kind plural scope", and then the values of its `when`.
+# `tolerations` names a Helm value; a DaemonSet without it has none.
+#
+# An `operand` is made, and `statuses` are given to the resources of their types,
+# only once the workload named by `operator` has a ready pod.
 
 nfd:
+  defaults:
+    gc: {enable: true}
   labels:
     helm.sh/chart: node-feature-discovery-${version}
     app.kubernetes.io/name: node-feature-discovery
@@ -18,26 +23,28 @@ nfd:
     - nfd.k8s-sigs.io/v1alpha1 NodeFeature nodefeatures Namespaced
     - nfd.k8s-sigs.io/v1alpha1 NodeFeatureGroup nodefeaturegroups Namespaced
     - nfd.k8s-sigs.io/v1alpha1 NodeFeatureRule nodefeaturerules Cluster
+    - topology.node.k8s.io/v1alpha2 NodeResourceTopology noderesourcetopologies Cluster topologyUpdater.enable topologyUpdater.createCRDs
   workloads:
     - {name: nfd-node-feature-discovery-master, labels: {role: master}}
-    - {name: nfd-node-feature-discovery-gc, labels: {role: gc}}
-    - {name: nfd-node-feature-discovery-worker, kind: DaemonSet, labels: {role: worker}}
+    - {name: nfd-node-feature-discovery-gc, labels: {role: gc}, when: gc.enable}
+    - {name: nfd-node-feature-discovery-worker, kind: DaemonSet, labels: {role: worker}, tolerations: worker.tolerations}
     - name: nfd-node-feature-discovery-topology-updater
       kind: DaemonSet
       labels: {role: topology-updater}
       when: topologyUpdater.enable
+      tolerations: topologyUpdater.tolerations
 
 cert-manager:
   labels:
     helm.sh/chart: cert-manager-${version}
     app.kubernetes.io/version: ${version}
   crds:
-    - acme.cert-manager.io/v1 Challenge challenges Namespaced
-    - acme.cert-manager.io/v1 Order orders Namespaced
-    - cert-manager.io/v1 Certificate certificates Namespaced
-    - cert-manager.io/v1 CertificateRequest certificaterequests Namespaced
-    - cert-manager.io/v1 ClusterIssuer clusterissuers Cluster
-    - cert-manager.io/v1 Issuer issuers Namespaced
+    - acme.cert-manager.io/v1 Challenge challenges Namespaced crds.enabled
+    - acme.cert-manager.io/v1 Order orders Namespaced crds.enabled
+    - cert-manager.io/v1 Certificate certificates Namespaced crds.enabled
+    - cert-manager.io/v1 CertificateRequest certificaterequests Namespaced crds.enabled
+    - cert-manager.io/v1 ClusterIssuer clusterissuers Cluster crds.enabled
+    - cert-manager.io/v1 Issuer issuers Namespaced crds.enabled
   workloads:
     - name: cert-manager
       labels: {app: cert-manager, app.kubernetes.io/name: cert-manager, app.kubernetes.io/component: controller}
@@ -49,8 +56,13 @@ cert-manager:
       labels: {app: webhook, app.kubernetes.io/name: webhook, app.kubernetes.io/component: webhook}
       image: quay.io/jetstack/cert-manager-webhook:${version}
 
+# NVIDIA/gpu-operator: the operands are in assets/, and isStateEnabled in
+# controllers/state_manager.go picks them. agents.go has the labels.
 gpu-operator:
+  operator: gpu-operator
   defaults:
+    daemonsets:
+      tolerations: &gpu-taint [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]
     cdi: {enabled: true}
     mig: {strategy: single}
     driver: {enabled: true, version: 580.126.20, rdma: {enabled: false}}
@@ -59,7 +71,7 @@ gpu-operator:
     gfd: {enabled: true, version: v0.19.2}
     dcgm: {enabled: false, version: 4.5.2-1-ubuntu22.04}
     dcgmExporter: {enabled: true, version: 4.5.3-4.8.2-distroless}
-    migManager: {enabled: true, version: v0.14.2}
+    migManager: {enabled: true, version: v0.14.2, config: {default: all-disabled}}
     gdrcopy: {enabled: false}
     gds: {enabled: false}
     sandboxWorkloads: {enabled: false}
@@ -77,8 +89,9 @@ gpu-operator:
         app.kubernetes.io/managed-by: Helm
         app.kubernetes.io/version: ${version}
       image: nvcr.io/nvidia/gpu-operator:${version}
+      priority: system-node-critical
     - name: nvidia-driver-daemonset
-      <<: &gpu-operand {kind: DaemonSet, operand: true}
+      <<: &gpu-operand {kind: DaemonSet, operand: true, priority: system-node-critical, tolerations: daemonsets.tolerations}
       when: driver.enabled
       labels: {app.kubernetes.io/component: nvidia-driver}
       nodes: {nvidia.com/gpu.deploy.driver: "true"}
@@ -96,7 +109,7 @@ gpu-operator:
     - name: nvidia-device-plugin-mps-control-daemon
       <<: *gpu-operand
       when: devicePlugin.enabled
-      nodes: {nvidia.com/mps.capable: "true"}
+      nodes: {nvidia.com/gpu.deploy.device-plugin: "true", nvidia.com/mps.capable: "true"}
       image: nvcr.io/nvidia/k8s-device-plugin:${devicePlugin.version}
     - name: gpu-feature-discovery
       <<: *gpu-operand
@@ -113,7 +126,7 @@ gpu-operator:
       when: dcgmExporter.enabled
       nodes: {nvidia.com/gpu.deploy.dcgm-exporter: "true"}
       image: nvcr.io/nvidia/k8s/dcgm-exporter:${dcgmExporter.version}
-      service: {name: nvidia-dcgm-exporter, port: 9400}
+      service: {name: nvidia-dcgm-exporter, port: 9400, portName: gpu-metrics}
     - name: nvidia-mig-manager
       <<: *gpu-operand
       when: migManager.enabled
@@ -125,17 +138,9 @@ gpu-operator:
       nodes: {nvidia.com/gpu.deploy.operator-validator: "true"}
       image: nvcr.io/nvidia/gpu-operator:${version}
   objects:
-    - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: nvidia}, handler: nvidia}
+    - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: nvidia}, handler: nvidia, operand: true}
     # Its spec is the component's values.
-    - apiVersion: nvidia.com/v1
-      kind: ClusterPolicy
-      metadata: {name: cluster-policy}
-      status:
-        state: ready
-        namespace: ${namespace}
-        conditions:
-          - {type: Ready, status: "True", reason: Reconciled}
-          - {type: Error, status: "False", reason: Ready}
+    - {apiVersion: nvidia.com/v1, kind: ClusterPolicy, metadata: {name: cluster-policy}}
 
 prometheus-operator-crds:
   crds:
@@ -150,8 +155,13 @@ prometheus-operator-crds:
     - monitoring.coreos.com/v1alpha1 PrometheusAgent prometheusagents Namespaced
     - monitoring.coreos.com/v1alpha1 ScrapeConfig scrapeconfigs Namespaced
 
+# prometheus-operator: statefulset.go in pkg/prometheus/server and pkg/alertmanager.
 kube-prometheus-stack:
+  operator: kube-prometheus-stack-operator
   defaults:
+    prometheus: {enabled: true}
+    prometheus-node-exporter:
+      tolerations: [{operator: Exists, effect: NoSchedule}]
     grafana: {enabled: true}
     alertmanager: {enabled: true}
   workloads:
@@ -175,12 +185,14 @@ kube-prometheus-stack:
       kind: DaemonSet
       labels: {helm.sh/chart: prometheus-node-exporter-4.53.1, app.kubernetes.io/name: prometheus-node-exporter}
       image: quay.io/prometheus/node-exporter:v1.11.1
+      tolerations: prometheus-node-exporter.tolerations
     - name: prometheus-kube-prometheus-stack-prometheus
       kind: StatefulSet
       operand: true
+      when: prometheus.enabled
       labels: {app.kubernetes.io/name: prometheus, app.kubernetes.io/managed-by: prometheus-operator}
       image: quay.io/prometheus/prometheus:v3.11.3
-      service: {name: prometheus-operated, port: 9090}
+      service: {name: prometheus-operated, port: 9090, portName: web}
     - name: alertmanager-kube-prometheus-stack-alertmanager
       kind: StatefulSet
       operand: true
@@ -205,6 +217,9 @@ k8s-ephemeral-storage-metrics:
       image: ghcr.io/jmcgrath207/k8s-ephemeral-storage-metrics:${version}
 
 nvidia-dra-driver-gpu:
+  defaults:
+    resources: {gpus: {enabled: true}, computeDomains: {enabled: true}}
+    kubeletPlugin: {tolerations: *gpu-taint}
   labels:
     helm.sh/chart: dra-driver-nvidia-gpu-${version}
     app.kubernetes.io/name: dra-driver-nvidia-gpu
@@ -213,23 +228,32 @@ nvidia-dra-driver-gpu:
     - resource.nvidia.com/v1beta1 ComputeDomain computedomains Namespaced
     - resource.nvidia.com/v1beta1 ComputeDomainClique computedomaincliques Namespaced
   workloads:
-    - {name: dra-driver-nvidia-gpu-controller}
-    - {name: dra-driver-nvidia-gpu-kubelet-plugin, kind: DaemonSet, nodes: {nvidia.com/gpu.present: "true"}}
+    - {name: dra-driver-nvidia-gpu-controller, priority: system-node-critical, when: resources.computeDomains.enabled}
+    - name: dra-driver-nvidia-gpu-kubelet-plugin
+      kind: DaemonSet
+      priority: system-node-critical
+      tolerations: kubeletPlugin.tolerations
+      nodes: {nvidia.com/gpu.present: "true"}
   objects:
     - apiVersion: resource.k8s.io/v1
       kind: DeviceClass
       metadata: {name: gpu.nvidia.com}
+      when: resources.gpus.enabled
       spec: {selectors: [{cel: {expression: device.driver == "gpu.nvidia.com"}}]}
     - apiVersion: resource.k8s.io/v1
       kind: DeviceClass
       metadata: {name: compute-domain-daemon.nvidia.com}
+      when: resources.computeDomains.enabled
       spec: &compute-domain {selectors: [{cel: {expression: device.driver == "compute-domain.nvidia.com"}}]}
     - apiVersion: resource.k8s.io/v1
       kind: DeviceClass
       metadata: {name: compute-domain-default-channel.nvidia.com}
+      when: resources.computeDomains.enabled
       spec: *compute-domain
 
+# KAI-Scheduler: pkg/operator/operands.
 kai-scheduler:
+  operator: kai-operator
   crds:
     - kai.scheduler/v1 Config configs Cluster
     - kai.scheduler/v1 SchedulingShard schedulingshards Cluster
@@ -261,22 +285,33 @@ kai-scheduler:
       spec: {parentQueue: default-parent-queue, resources: *unlimited}
 
 nvsentinel:
+  defaults:
+    global:
+      tolerations: &every-taint [{operator: Exists}]
+      metadataCollector: {enabled: true}
+      gpuHealthMonitor: {enabled: true}
+      syslogHealthMonitor: {enabled: true}
   workloads:
     - name: labeler
       labels: {helm.sh/chart: labeler-0.1.0, app.kubernetes.io/name: labeler}
       image: ghcr.io/nvidia/nvsentinel/labeler:${version}
     - name: platform-connectors
       kind: DaemonSet
+      tolerations: global.tolerations
       labels: {helm.sh/chart: "nvsentinel-${version}", app.kubernetes.io/name: nvsentinel}
       image: ghcr.io/nvidia/nvsentinel/platform-connectors:${version}
     - name: metadata-collector
       kind: DaemonSet
+      tolerations: global.tolerations
+      when: global.metadataCollector.enabled
       labels: {helm.sh/chart: metadata-collector-0.1.0, app.kubernetes.io/name: metadata-collector}
-      nodes: {nvidia.com/gpu.present: "true"}
+      nodes: {nvidia.com/gpu.present: "true", nvsentinel.dgxc.nvidia.com/driver.installed: "true"}
       image: ghcr.io/nvidia/nvsentinel/metadata-collector:${version}
     - &gpu-monitor
       name: gpu-health-monitor-dcgm-4.x
       kind: DaemonSet
+      tolerations: global.tolerations
+      when: global.gpuHealthMonitor.enabled
       labels: {helm.sh/chart: gpu-health-monitor-0.1.0, app.kubernetes.io/name: gpu-health-monitor}
       nodes: {nvsentinel.dgxc.nvidia.com/dcgm.version: 4.x}
       image: ghcr.io/nvidia/nvsentinel/gpu-health-monitor:${version}-dcgm-4.x
@@ -287,19 +322,26 @@ nvsentinel:
     - &syslog-monitor
       name: syslog-health-monitor-regular
       kind: DaemonSet
+      tolerations: global.tolerations
+      when: global.syslogHealthMonitor.enabled
       labels: {helm.sh/chart: syslog-health-monitor-0.1.0, app.kubernetes.io/name: syslog-health-monitor}
-      nodes: {nvsentinel.dgxc.nvidia.com/kata.enabled: "false"}
+      nodes: {nvsentinel.dgxc.nvidia.com/driver.installed: "true", nvsentinel.dgxc.nvidia.com/kata.enabled: "false"}
       image: ghcr.io/nvidia/nvsentinel/syslog-health-monitor:${version}
     - <<: *syslog-monitor
       name: syslog-health-monitor-kata
-      nodes: {nvsentinel.dgxc.nvidia.com/kata.enabled: "true"}
+      nodes: {nvsentinel.dgxc.nvidia.com/driver.installed: "true", nvsentinel.dgxc.nvidia.com/kata.enabled: "true"}
 
+# NVIDIA/nodewright: CollectNodeStatus in operator/internal/controller/cluster_state_v2.go.
+# No package runs here, so none fails.
 nodewright-operator:
+  operator: nodewright-operator-skyhook-operator-controller-manager
+  statuses:
+    skyhook.nvidia.com/v1alpha1/skyhooks: {status: complete}
   crds:
     - skyhook.nvidia.com/v1alpha1 DeploymentPolicy deploymentpolicies Cluster
     - skyhook.nvidia.com/v1alpha1 Skyhook skyhooks Cluster
   workloads:
-    - name: skyhook-operator-controller-manager
+    - name: nodewright-operator-skyhook-operator-controller-manager
       labels:
         helm.sh/chart: skyhook-operator-${version}
         control-plane: controller-manager
@@ -307,10 +349,6 @@ nodewright-operator:
         app.kubernetes.io/component: manager
         app.kubernetes.io/part-of: skyhook-operator
       image: nvcr.io/nvidia/skyhook/operator:v0.15.0@sha256:09e4f71cca8757818515f9e7dd4b8f47d30c642dc3a7efe1329d5c19efea76b9
-
-nodewright-customizations:
-  objects:
-    - {apiVersion: skyhook.nvidia.com/v1alpha1, kind: Skyhook, metadata: {name: tuning}, status: {status: complete}}
 
 kubeflow-trainer:
   crds:
@@ -325,8 +363,6 @@ kubeflow-trainer:
     - name: jobset-controller
       labels: {helm.sh/chart: jobset-0.11.0, app.kubernetes.io/name: jobset, app.kubernetes.io/component: controller}
       image: registry.k8s.io/jobset/jobset:v0.11.0
-  objects:
-    - {apiVersion: trainer.kubeflow.org/v1alpha1, kind: ClusterTrainingRuntime, metadata: {name: torch-distributed}}
 
 kuberay-operator:
   crds:
@@ -340,20 +376,33 @@ kuberay-operator:
       image: quay.io/kuberay/operator:v${version}
       args: ["--batch-scheduler=${batchScheduler.name}"]
 
+# Volcano: newDefaultAndRootQueue in pkg/scheduler/cache/cache.go.
 volcano:
+  operator: volcano-scheduler
   crds:
     - batch.volcano.sh/v1alpha1 Job jobs Namespaced
     - bus.volcano.sh/v1alpha1 Command commands Namespaced
     - scheduling.volcano.sh/v1beta1 PodGroup podgroups Namespaced
     - scheduling.volcano.sh/v1beta1 Queue queues Cluster
   workloads:
-    - {name: volcano-admission, labels: {app: volcano-admission}, image: "docker.io/volcanosh/vc-webhook-manager:v${version}"}
-    - {name: volcano-controllers, labels: {app: volcano-controller}, image: "docker.io/volcanosh/vc-controller-manager:v${version}"}
-    - {name: volcano-scheduler, labels: {app: volcano-scheduler}, image: "docker.io/volcanosh/vc-scheduler:v${version}"}
+    - name: volcano-admission
+      labels: {app: volcano-admission}
+      image: docker.io/volcanosh/vc-webhook-manager:v${version}
+      priority: system-cluster-critical
+    - name: volcano-controllers
+      labels: {app: volcano-controller}
+      image: docker.io/volcanosh/vc-controller-manager:v${version}
+      priority: system-cluster-critical
+    - name: volcano-scheduler
+      labels: {app: volcano-scheduler}
+      image: docker.io/volcanosh/vc-scheduler:v${version}
+      priority: system-cluster-critical
   objects:
-    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: default}, spec: {weight: 1}, status: {state: Open}}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: default}, spec: {weight: 1}, status: {state: Open}, operand: true}
 
+# ai-dynamo/grove: operator/internal/controller/clustertopology/reconciler.go.
 grove:
+  operator: grove-operator
   crds:
     - grove.io/v1alpha1 ClusterTopologyBinding clustertopologybindings Cluster
     - grove.io/v1alpha1 PodClique podcliques Namespaced
@@ -368,43 +417,23 @@ grove:
         app.kubernetes.io/component: operator-deployment
         app.kubernetes.io/part-of: grove
       image: ghcr.io/ai-dynamo/grove/grove-operator:${version}
-  objects:
-    - apiVersion: kai.scheduler/v1alpha1
-      kind: Topology
-      metadata: {name: nvlink}
-      spec: {levels: [{nodeLabel: nvidia.com/gpu.clique}, {nodeLabel: kubernetes.io/hostname}]}
-    - apiVersion: grove.io/v1alpha1
-      kind: ClusterTopologyBinding
-      metadata: {name: nvlink}
-      spec:
-        levels: [{domain: gpuclique, key: nvidia.com/gpu.clique}, {domain: host, key: kubernetes.io/hostname}]
-        schedulerTopologyBindings: [{schedulerName: kai-scheduler, topologyReference: nvlink}]
-      status:
-        schedulerTopologyStatuses: [{schedulerName: kai-scheduler, topologyReference: nvlink, inSync: true}]
+  statuses:
+    grove.io/v1alpha1/clustertopologybindings:
+      schedulerTopologyStatuses: [{schedulerName: kai-scheduler, topologyReference: nvlink, inSync: true}]
 
 # No rendered chart of the rest was at hand. Their labels are Helm's usual ones,
 # so they let a recipe be tried, but confirm no health rule.
 
 aws-ebs-csi-driver:
+  defaults: {node: {tolerations: *every-taint}}
   labels: {helm.sh/chart: "aws-ebs-csi-driver-${version}", app.kubernetes.io/name: aws-ebs-csi-driver}
   image: public.ecr.aws/ebs-csi-driver/aws-ebs-csi-driver:v1.59.0
-  workloads: [{name: ebs-csi-controller}, {name: ebs-csi-node, kind: DaemonSet}]
+  workloads: [{name: ebs-csi-controller}, {name: ebs-csi-node, kind: DaemonSet, tolerations: node.tolerations}]
 
 aws-efa:
   labels: {helm.sh/chart: "aws-efa-k8s-device-plugin-${version}", app.kubernetes.io/name: aws-efa-k8s-device-plugin}
   image: 602401143452.dkr.ecr.us-west-2.amazonaws.com/eks/aws-efa-k8s-device-plugin:v0.5.18
-  workloads: [{name: aws-efa-k8s-device-plugin, kind: DaemonSet, nodes: {nvidia.com/gpu.present: "true"}}]
-
-gke-nccl-tcpxo:
-  workloads:
-    - name: nccl-tcpxo-installer
-      kind: DaemonSet
-      labels: {k8s-app: nccl-tcpxo-installer}
-      image: us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpxo/nccl-plugin-gpudirecttcpx-dev:v1.0.15
-    - name: device-injector
-      kind: DaemonSet
-      labels: {k8s-app: device-injector}
-      image: gcr.io/gke-release/nri-device-injector:1.0.25-gke.6
+  workloads: [{name: aws-efa-k8s-device-plugin, kind: DaemonSet, tolerations: tolerations, nodes: {nvidia.com/gpu.present: "true"}}]
 
 network-operator:
   labels: {helm.sh/chart: "network-operator-${version}", app.kubernetes.io/name: network-operator}
@@ -427,19 +456,23 @@ inference-extension-crds:
   crds:
     - inference.networking.k8s.io/v1 InferencePool inferencepools Namespaced
 
+# kgateway: the controller makes its own GatewayClass, and reports on each Gateway.
 agentgateway:
+  operator: agentgateway
   labels: {helm.sh/chart: "agentgateway-${version}", app.kubernetes.io/name: agentgateway}
   workloads: [{name: agentgateway, image: "cr.agentgateway.dev/controller:${version}"}]
   objects:
     - apiVersion: gateway.networking.k8s.io/v1
       kind: GatewayClass
       metadata: {name: agentgateway}
-      status: {conditions: [{type: Accepted, status: "True"}]}
-    - apiVersion: gateway.networking.k8s.io/v1
-      kind: Gateway
-      metadata: {name: inference-gateway, namespace: "${namespace}"}
-      spec: {gatewayClassName: agentgateway}
-      status: {conditions: [{type: Accepted, status: "True"}, {type: Programmed, status: "True"}]}
+      spec: {controllerName: agentgateway.dev/agentgateway}
+      operand: true
+  statuses:
+    gateway.networking.k8s.io/v1/gatewayclasses:
+      conditions:
+        - &accepted {type: Accepted, status: "True", reason: Accepted, message: "", lastTransitionTime: "2026-01-01T00:00:00Z"}
+    gateway.networking.k8s.io/v1/gateways:
+      conditions: [*accepted, {<<: *accepted, type: Programmed, reason: Programmed}]
 
 dynamo-platform:
   crds:

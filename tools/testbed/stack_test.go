@@ -36,7 +36,7 @@ func TestOperandsFollowTheValues(t *testing.T) {
 		component := recipe.Component{Name: "gpu-operator", Version: "v1", Values: object{"driver": driver}}
 		in, err := readInstallation(component, "ubuntu24.04")
 		require.NoError(t, err)
-		data, err := json.Marshal(in.objects(component, false))
+		data, err := json.Marshal(in.workloads(true))
 		require.NoError(t, err)
 		return string(data)
 	}
