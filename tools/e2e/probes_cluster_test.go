@@ -41,6 +41,8 @@ type probeCluster struct {
 	broken atomic.Bool
 	// backends maps a run's namespace to the page that its web server would serve.
 	backends sync.Map
+	// scraping has an exporter with GPUs as its target, and idle one with none.
+	scraping, idle *testbed.Prometheus
 }
 
 func startProbeCluster(t *testing.T) *probeCluster {
@@ -53,7 +55,7 @@ func startProbeCluster(t *testing.T) *probeCluster {
 	r, err := catalog.Load(file, data)
 	require.NoError(t, err)
 
-	p := &probeCluster{recipe: file}
+	p := &probeCluster{recipe: file, scraping: startPrometheus(t, true), idle: startPrometheus(t, false)}
 	plain, secure := httptest.NewServer(p.standIns()), httptest.NewTLSServer(p.standIns())
 	t.Cleanup(plain.Close)
 	t.Cleanup(secure.Close)
@@ -62,6 +64,8 @@ func startProbeCluster(t *testing.T) *probeCluster {
 		return testbed.StartCluster(p.tunnel.open(t), "--runtime-config=resource.k8s.io/v1beta1=true")
 	})
 	require.NoError(t, p.Fill(r, testbed.Layout{Cliques: []int{2, 2}}))
+	require.NoError(t, p.scraping.AwaitScrape())
+	require.NoError(t, p.idle.AwaitScrape())
 	p.registerServices(t)
 	p.registerExtensions(t, secure)
 	for i := range 4 {

@@ -81,7 +81,7 @@ func (p *probeCluster) either(healthy, broken string) string {
 	return healthy
 }
 
-// standIns plays the exporter, Prometheus, the metrics adapter, the operators' webhooks, the gateway and a Dynamo frontend.
+// standIns plays the exporter, the metrics adapter, the operators' webhooks, the gateway and a Dynamo frontend.
 func (p *probeCluster) standIns() http.Handler {
 	mux := http.NewServeMux()
 	page := func(pattern, healthy, broken string) {
@@ -90,13 +90,8 @@ func (p *probeCluster) standIns() http.Handler {
 			_, _ = io.WriteString(w, p.either(healthy, broken))
 		})
 	}
-	var comments, samples string
-	for _, name := range []string{"GPU_UTIL", "FB_USED", "GPU_TEMP", "POWER_USAGE"} {
-		comments += "# TYPE DCGM_FI_DEV_" + name + " gauge\n"
-		samples += "DCGM_FI_DEV_" + name + `{gpu="0",Hostname="hushcorp-gpu-0"} 40` + "\n"
-	}
-	page("/metrics", comments+samples, comments)
-	page("/api/v1/query", `{"data":{"result":[{"metric":{"__name__":"DCGM_FI_DEV_GPU_UTIL"},"value":[1,"16"]}]}}`, `{"data":{"result":[]}}`)
+	page("/metrics", exporterPage(true), exporterPage(false))
+	mux.HandleFunc("/api/v1/", p.askPrometheus)
 	for group, metric := range map[string]string{"custom": "pods/gpu_utilization", "external": "dcgm_gpu_power_usage"} {
 		list := fmt.Sprintf(`{"kind":"APIResourceList","apiVersion":"v1","groupVersion":"%s.metrics.k8s.io/v1beta1",
 			"resources":[{"name":%q,"namespaced":true,"kind":"MetricValueList","verbs":["get"]}]}`, group, metric)

@@ -1,9 +1,14 @@
 package testbed
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 const (
@@ -123,4 +128,43 @@ func resourceSlice(node, driver, deviceType string, count int) object {
 			"pool": object{"name": node, "generation": 1, "resourceSliceCount": 1},
 		},
 	}
+}
+
+// asDevicePlugin does what a kubelet does once a device plugin has registered with it.
+func (o *operators) asDevicePlugin() error {
+	for _, m := range o.machines {
+		registered := o.ready.on(m, "nvidia-device-plugin-daemonset") || o.ready.on(m, "nvidia-gpu-device-plugin")
+		if !registered || o.offering.Has(m.name) {
+			continue
+		}
+		gpus := object{gpuResource: strconv.Itoa(m.gpu.count)}
+		if err := o.setStatus("v1/nodes", "", m.name, object{"capacity": gpus, "allocatable": gpus}); err != nil {
+			return err
+		}
+		o.offering.Insert(m.name)
+	}
+	return nil
+}
+
+// asTopologyUpdater follows Run in pkg/nfd-topology-updater of node-feature-discovery
+// v0.18.3, which exits when it cannot write its node's NodeResourceTopology.
+func (o *operators) asTopologyUpdater() error {
+	const updater = "nfd-node-feature-discovery-topology-updater"
+	_, err := o.resource("topology.node.k8s.io/v1alpha2/noderesourcetopologies").List(context.Background(), metav1.ListOptions{Limit: 1})
+	if !apierrors.IsNotFound(err) {
+		return err
+	}
+	for _, pod := range o.ready[updater] {
+		o.crashing.Store(updater, true)
+		container := pod.Status.ContainerStatuses[0]
+		container.Ready, container.RestartCount = false, 1
+		container.State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}
+		if err := o.setStatus("v1/pods", pod.Namespace, pod.Name, object{
+			"conditions":        []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionFalse}},
+			"containerStatuses": []corev1.ContainerStatus{container},
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

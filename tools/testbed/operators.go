@@ -6,20 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/dynamic"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/klog/v2"
 
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
@@ -33,11 +31,12 @@ type operators struct {
 	*Cluster
 	machines      []machine
 	installations []installation
+	// pool is what the cloud runs on the nodes.
+	pool []object
 
-	// ready, made and statuses are as of the last round.
+	// ready, made and offering are as of the last round.
 	ready    readyPods
 	made     []object
-	statuses map[string]object
 	offering sets.Set[string]
 }
 
@@ -55,6 +54,11 @@ func newOperators(c *Cluster, r *recipe.Recipe, layout Layout) (*operators, erro
 			return nil, err
 		}
 		o.installations = append(o.installations, in)
+	}
+	if profile := r.Metadata.SelectedProfile; profile != nil && profile.Advertiser == "external" {
+		plugin, err := readInstallation(recipe.Component{Name: "cloud-device-plugin", Namespace: "kube-system"}, "")
+		o.pool = plugin.workloads(false)
+		return o, err
 	}
 	return o, nil
 }
@@ -97,6 +101,9 @@ func (o *operators) installed(component string) installation {
 // finish takes rounds, since a label brings a pod that brings another label.
 func (o *operators) finish() error {
 	for range 20 {
+		if err := o.await(o.placed); err != nil {
+			return err
+		}
 		if err := o.Settle(); err != nil {
 			return err
 		}
@@ -105,6 +112,39 @@ func (o *operators) finish() error {
 		}
 	}
 	return errors.New("the test bed's operators keep changing the cluster")
+}
+
+// placed fails until the DaemonSet controller has seen the nodes' latest labels.
+// Before that, a DaemonSet that wants too few pods looks settled.
+func (o *operators) placed() error {
+	var nodes corev1.NodeList
+	var daemonSets appsv1.DaemonSetList
+	if err := errors.Join(o.list("v1/nodes", &nodes), o.list("apps/v1/daemonsets", &daemonSets)); err != nil {
+		return err
+	}
+	for _, d := range daemonSets.Items {
+		pod, wanted := d.Spec.Template.Spec, int32(0)
+		affinity := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: pod})
+		for _, node := range nodes.Items {
+			matches, _ := affinity.Match(&node)
+			_, barred := scheduling.FindMatchingUntoleratedTaint(klog.Logger{}, node.Spec.Taints, pod.Tolerations, nil, false)
+			if matches && !barred {
+				wanted++
+			}
+		}
+		if d.Status.DesiredNumberScheduled != wanted {
+			return fmt.Errorf("%s wants %d pods, and fits %d nodes", d.Name, d.Status.DesiredNumberScheduled, wanted)
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) list(resource string, into runtime.Object) error {
+	list, err := c.resource(resource).List(context.Background(), metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
+	return runtime.DefaultUnstructuredConverter.FromUnstructured(list.UnstructuredContent(), into)
 }
 
 // act is one round.
@@ -117,21 +157,16 @@ func (o *operators) act() (changed bool, err error) {
 	for _, m := range o.machines {
 		made = append(append(made, m.node(o.kubelet.port(), o.labelsOf(m))), o.slicesOf(m)...)
 	}
-	o.statuses = map[string]object{}
+	made = append(made, o.pool...)
 	for _, in := range o.installations {
 		if !o.ready.anywhere(in.Operator) {
 			continue
 		}
 		made = append(made, in.others(true)...)
-		maps.Copy(o.statuses, in.Statuses)
-		if in.component.Name == gpuOperator {
-			reason := o.policyReason()
-			o.statuses["nvidia.com/v1/clusterpolicies"] = policyStatus(in.component.Namespace, reason)
-			if reason != reconciled {
-				continue // as DaemonSet in controllers/object_controls.go does
-			}
+		// With no GPU node, the GPU operator makes no DaemonSet: see controllers/object_controls.go.
+		if in.component.Name != gpuOperator || o.policyReason() == reconciled {
+			made = append(made, in.workloads(true)...)
 		}
-		made = append(made, in.workloads(true)...)
 	}
 	fresh, err := without(made, o.made)
 	if err != nil {
@@ -172,12 +207,8 @@ func without(objects, others []object) ([]object, error) {
 }
 
 func (o *operators) listReady() (readyPods, error) {
-	list, err := o.resource("v1/pods").List(context.Background(), metav1.ListOptions{FieldSelector: "status.phase=Running"})
-	if err != nil {
-		return nil, err
-	}
 	var pods corev1.PodList
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(list.UnstructuredContent(), &pods); err != nil {
+	if err := o.list("v1/pods", &pods); err != nil {
 		return nil, err
 	}
 	ready := readyPods{}
@@ -195,102 +226,4 @@ func (o *operators) listReady() (readyPods, error) {
 		ready[workload][pod.Spec.NodeName] = &pod
 	}
 	return ready, nil
-}
-
-const reconciled = "Reconciled"
-
-// policyReason follows Reconcile in controllers/clusterpolicy_controller.go of
-// NVIDIA/gpu-operator v26.3.2. The state is ready even where it found no GPU.
-func (o *operators) policyReason() string {
-	reason := "NFDLabelsMissing"
-	for _, m := range o.machines {
-		labels := map[string]string{}
-		o.asNFD(m, labels)
-		if labels[nvidiaDevice] == "true" {
-			return reconciled
-		} else if len(labels) > 0 {
-			reason = "NoGPUNodes"
-		}
-	}
-	return reason
-}
-
-func policyStatus(namespace, reason string) object {
-	return object{"state": "ready", "namespace": namespace, "conditions": []object{
-		{"type": "Ready", "status": "True", "reason": reason},
-		{"type": "Error", "status": "False", "reason": "Ready"},
-	}}
-}
-
-// asDevicePlugin does what a kubelet does once a device plugin has registered with it.
-func (o *operators) asDevicePlugin() error {
-	for _, m := range o.machines {
-		if o.offering.Has(m.name) || !o.ready.on(m, "nvidia-device-plugin-daemonset") {
-			continue
-		}
-		gpus := object{gpuResource: strconv.Itoa(m.gpu.count)}
-		if err := o.setStatus("v1/nodes", "", m.name, object{"capacity": gpus, "allocatable": gpus}); err != nil {
-			return err
-		}
-		o.offering.Insert(m.name)
-	}
-	return nil
-}
-
-// asTopologyUpdater follows Run in pkg/nfd-topology-updater of node-feature-discovery
-// v0.18.3, which exits when it cannot write its node's NodeResourceTopology.
-func (o *operators) asTopologyUpdater() error {
-	const updater = "nfd-node-feature-discovery-topology-updater"
-	_, err := o.resource("topology.node.k8s.io/v1alpha2/noderesourcetopologies").List(context.Background(), metav1.ListOptions{Limit: 1})
-	if !apierrors.IsNotFound(err) {
-		return err
-	}
-	for _, pod := range o.ready[updater] {
-		o.crashing.Store(updater, true)
-		container := pod.Status.ContainerStatuses[0]
-		container.Ready, container.RestartCount = false, 1
-		container.State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}
-		if err := o.setStatus("v1/pods", pod.Namespace, pod.Name, object{
-			"conditions":        []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionFalse}},
-			"containerStatuses": []corev1.ContainerStatus{container},
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// report gives the operators' resources their statuses.
-func (o *operators) report() error {
-	for resource, status := range o.statuses {
-		list, err := o.resource(resource).List(context.Background(), metav1.ListOptions{})
-		if err != nil {
-			return fmt.Errorf("an operator cannot list its %s: %w", resource, err)
-		}
-		for _, item := range list.Items {
-			if err := o.setStatus(resource, item.GetNamespace(), item.GetName(), status); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// resource takes a type as group/version/plural.
-func (c *Cluster) resource(name string) dynamic.NamespaceableResourceInterface {
-	version, _ := schema.ParseGroupVersion(path.Dir(name))
-	return c.Client.Resource(version.WithResource(path.Base(name)))
-}
-
-func (c *Cluster) setStatus(resource, namespace, name string, status object) error {
-	patch, err := json.Marshal(object{"status": status})
-	if err != nil {
-		return err
-	}
-	client := c.resource(resource).Namespace(namespace)
-	_, err = client.Patch(context.Background(), name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
-	if apierrors.IsNotFound(err) { // the test bed's own CRDs have no such subresource
-		_, err = client.Patch(context.Background(), name, types.MergePatchType, patch, metav1.PatchOptions{})
-	}
-	return err
 }

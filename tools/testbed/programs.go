@@ -64,7 +64,7 @@ func sources() []source {
 	}
 }
 
-// Install installs every program that is missing. Calling it first keeps the
+// Install installs every program and chart that is missing. Calling it first keeps the
 // cold builds out of the tests' time limits.
 func Install() error {
 	for _, s := range sources() {
@@ -74,7 +74,7 @@ func Install() error {
 			}
 		}
 	}
-	return nil
+	return downloadOrigins()
 }
 
 // Program returns the path of a program such as cosign, oras, helm, syft or

@@ -41,6 +41,7 @@ type installation struct {
 type workload struct {
 	Name, Kind, Image, When string
 	Priority, Tolerations   string
+	RuntimeClass            string
 	Operand                 bool
 	Labels, Nodes           map[string]string
 	Args                    []string
@@ -209,6 +210,9 @@ func (w workload) podSpec() object {
 		containers = append(containers, object{"name": Private + "-proxy", "image": w.sidecar})
 	}
 	spec := object{"containers": containers, "volumes": volumes, "nodeSelector": w.Nodes, "priorityClassName": w.Priority}
+	if w.RuntimeClass != "" {
+		spec["runtimeClassName"] = w.RuntimeClass
+	}
 	if w.tolerations != nil {
 		spec["tolerations"] = w.tolerations
 	}

@@ -57,12 +57,14 @@ cert-manager:
       image: quay.io/jetstack/cert-manager-webhook:${version}
 
 # NVIDIA/gpu-operator: the operands are in assets/, and isStateEnabled in
-# controllers/state_manager.go picks them. agents.go has the labels.
+# controllers/state_manager.go picks them. agents.go has the labels,
+# and statuses.go the ClusterPolicy's status.
 gpu-operator:
   operator: gpu-operator
   defaults:
     daemonsets:
       tolerations: &gpu-taint [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]
+    operator: {runtimeClass: nvidia}
     cdi: {enabled: true}
     mig: {strategy: single}
     driver: {enabled: true, version: 580.126.20, rdma: {enabled: false}}
@@ -138,7 +140,7 @@ gpu-operator:
       nodes: {nvidia.com/gpu.deploy.operator-validator: "true"}
       image: nvcr.io/nvidia/gpu-operator:${version}
   objects:
-    - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: nvidia}, handler: nvidia, operand: true}
+    - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: "${operator.runtimeClass}"}, handler: "${operator.runtimeClass}", operand: true}
     # Its spec is the component's values.
     - {apiVersion: nvidia.com/v1, kind: ClusterPolicy, metadata: {name: cluster-policy}}
 
@@ -286,6 +288,7 @@ kai-scheduler:
 
 nvsentinel:
   defaults:
+    metadata-collector: {runtimeClassName: nvidia}
     global:
       tolerations: &every-taint [{operator: Exists}]
       metadataCollector: {enabled: true}
@@ -304,6 +307,7 @@ nvsentinel:
       kind: DaemonSet
       tolerations: global.tolerations
       when: global.metadataCollector.enabled
+      runtimeClass: ${metadata-collector.runtimeClassName}
       labels: {helm.sh/chart: metadata-collector-0.1.0, app.kubernetes.io/name: metadata-collector}
       nodes: {nvidia.com/gpu.present: "true", nvsentinel.dgxc.nvidia.com/driver.installed: "true"}
       image: ghcr.io/nvidia/nvsentinel/metadata-collector:${version}
@@ -400,9 +404,7 @@ volcano:
   objects:
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: default}, spec: {weight: 1}, status: {state: Open}, operand: true}
 
-# ai-dynamo/grove: operator/internal/controller/clustertopology/reconciler.go.
 grove:
-  operator: grove-operator
   crds:
     - grove.io/v1alpha1 ClusterTopologyBinding clustertopologybindings Cluster
     - grove.io/v1alpha1 PodClique podcliques Namespaced
@@ -417,12 +419,20 @@ grove:
         app.kubernetes.io/component: operator-deployment
         app.kubernetes.io/part-of: grove
       image: ghcr.io/ai-dynamo/grove/grove-operator:${version}
-  statuses:
-    grove.io/v1alpha1/clustertopologybindings:
-      schedulerTopologyStatuses: [{schedulerName: kai-scheduler, topologyReference: nvlink, inSync: true}]
 
 # No rendered chart of the rest was at hand. Their labels are Helm's usual ones,
 # so they let a recipe be tried, but confirm no health rule.
+
+# No recipe installs it: it comes with a pool whose profile has an external advertiser.
+cloud-device-plugin:
+  defaults: {tolerations: *every-taint}
+  workloads:
+    - name: nvidia-gpu-device-plugin
+      kind: DaemonSet
+      labels: {k8s-app: nvidia-gpu-device-plugin}
+      image: cloud.example/nvidia-gpu-device-plugin:1
+      tolerations: tolerations
+      nodes: {node.kubernetes.io/instance-type: simulated-gpu}
 
 aws-ebs-csi-driver:
   defaults: {node: {tolerations: *every-taint}}
@@ -456,7 +466,8 @@ inference-extension-crds:
   crds:
     - inference.networking.k8s.io/v1 InferencePool inferencepools Namespaced
 
-# kgateway: the controller makes its own GatewayClass, and reports on each Gateway.
+# kgateway: pkg/kgateway/controller/gatewayclass.go. Every Gateway is taken to be
+# programmed, and gets no proxy.
 agentgateway:
   operator: agentgateway
   labels: {helm.sh/chart: "agentgateway-${version}", app.kubernetes.io/name: agentgateway}

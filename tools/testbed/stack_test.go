@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,6 +23,10 @@ func TestEveryComponentOfTheCatalogCanBeInstalled(t *testing.T) {
 				seen[component.Name] = true
 				_, err := readInstallation(component, "ubuntu24.04")
 				assert.NoError(t, err)
+			}
+			if o, found := origins()[component.Name]; found && component.Name != "kai-scheduler" {
+				_, version, _ := strings.Cut(o.module, "@v")
+				require.Equal(t, strings.TrimPrefix(component.Version+component.Tag, "v"), version, "the module of %s in sources.go", component.Name)
 			}
 		}
 	}
