@@ -3,11 +3,11 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,15 +32,15 @@ spec:
 `
 
 // mirror serves every component's source on loopback, in the way that its own is
-// served. It returns the componentRefs that point there, and a terminal that may pull.
-func mirror(t *testing.T, term terminal, r *recipe.Recipe, layout testbed.Layout) (string, terminal) {
+// served. It writes mirrored.yaml, which points there, and returns a terminal that may pull.
+func mirror(t *testing.T, term terminal, r recipe.Recipe, layout testbed.Layout) terminal {
 	registry := own(t, testbed.StartSecureRegistry)
 	repository := httptest.NewServer(http.FileServer(http.Dir(term.path("served"))))
 	t.Cleanup(repository.Close)
 	term = term.with("DOCKER_CONFIG="+registry.DockerConfig, "SSL_CERT_FILE="+registry.CAFile)
 
-	refs := "  componentRefs:\n"
-	for _, c := range r.Components {
+	r.Components = slices.Clone(r.Components)
+	for i, c := range r.Components {
 		if c.Source == "" {
 			continue
 		}
@@ -59,10 +59,13 @@ func mirror(t *testing.T, term terminal, r *recipe.Recipe, layout testbed.Layout
 			source = "oci://" + registry.Host + "/charts"
 			term.run("helm", "push", "served/"+c.Chart+"-"+c.Version+".tgz", source).exits(0)
 		}
-		refs += fmt.Sprintf("    - {name: %s, source: %q}\n", c.Name, source)
+		r.Components[i].Source = source
 	}
 	term.run("helm", "repo", "index", "served").exits(0)
-	return refs, term
+	mirrored, err := r.Marshal()
+	require.NoError(t, err)
+	term.write("mirrored.yaml", string(mirrored))
+	return term
 }
 
 func TestHelmRunsTheInstallScript(t *testing.T) {
@@ -74,9 +77,8 @@ func TestHelmRunsTheInstallScript(t *testing.T) {
 	if data := os.Getenv("AICR_REFERENCE_DATA"); data != "" {
 		layout.Charts = filepath.Join(data, "charts")
 	}
-	refs, term := mirror(t, newTerminal(t), r, layout)
+	term := mirror(t, newTerminal(t), *r, layout)
 	term.write("leaf.yaml", everyStep)
-	term.write("mirrored.yaml", everyStep+refs)
 	term.aicr("recipe", "-r", "mirrored.yaml", "--values-dir", "install", "-o", "resolved.yaml").exits(0)
 	require.NotRegexp(t, `(https|oci)://[a-z]`, term.read("install/install.sh"), "every source must be on loopback")
 
@@ -99,8 +101,7 @@ func TestHelmRunsTheInstallScript(t *testing.T) {
 	for _, run := range []string{"first", "second"} {
 		script := term.command(term.path("install/install.sh"))
 		require.NoError(t, c.Operate(r, layout, func() error {
-			out, err := testbed.Output(script)
-			t.Log(out)
+			_, err := testbed.Output(script)
 			return err
 		}), "the %s run", run)
 		results := term.aicr(validate...).exits(0).judged()
