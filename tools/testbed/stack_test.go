@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,6 +24,10 @@ func TestEveryComponentOfTheCatalogCanBeInstalled(t *testing.T) {
 				_, err := readInstallation(component, "ubuntu24.04")
 				assert.NoError(t, err)
 			}
+			if o, found := origins()[component.Name]; found && component.Name != "kai-scheduler" {
+				_, version, _ := strings.Cut(o.module, "@v")
+				require.Equal(t, strings.TrimPrefix(component.Version+component.Tag, "v"), version, "the module of %s in sources.go", component.Name)
+			}
 		}
 	}
 	assert.Contains(t, seen, "gpu-operator")
@@ -36,7 +41,7 @@ func TestOperandsFollowTheValues(t *testing.T) {
 		component := recipe.Component{Name: "gpu-operator", Version: "v1", Values: object{"driver": driver}}
 		in, err := readInstallation(component, "ubuntu24.04")
 		require.NoError(t, err)
-		data, err := json.Marshal(in.objects(component, false))
+		data, err := json.Marshal(in.workloads(true))
 		require.NoError(t, err)
 		return string(data)
 	}
