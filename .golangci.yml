@@ -242,6 +242,8 @@ linters:
         linters: [gocognit, unparam]
       - path: recipe/constraints_test\.go # it misspells names on purpose
         linters: [misspell]
+      - path: maintain/audit/provenance\.go # in-toto-golang deprecates its SLSA v1 types, which have the specification's fields
+        text: SA1019
       - path: tools/demo/main\.go # it only silences the registry's log
         linters: [depguard]
       - path: observe/inference/load\.go # the reader around the body closes it

@@ -48,6 +48,7 @@ func Command() *cobra.Command {
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	a := &app{command.NewStreams(root)}
 	root.AddCommand(a.imagesCommand(), a.lockCommand(), a.docsCommand(), a.scanCommand())
+	root.AddCommand(a.auditCommand())
 	return root
 }
 

@@ -34,7 +34,7 @@ func (in *scanInput) register(cmd *cobra.Command) {
 	flags.StringVarP(&in.recipe, "recipe", "r", "", "the `RECIPE`: an overlay's name, an overlay file or a resolved recipe")
 	flags.StringVar(&in.catalog, "catalog", "", "use the catalog in `DIR`, not the embedded one")
 	flags.StringVar(&in.data, "data", "", "lay the folder `DIR` over the catalog")
-	flags.StringSliceVar(&in.components, "component", nil, "scan only this component's images (repeatable)")
+	flags.StringSliceVar(&in.components, "component", nil, "take only this component's images (repeatable)")
 	flags.Func("mirror", "pull the images under FROM from TO, given as `FROM=TO` (repeatable)", func(s string) error {
 		mirror, err := bom.ParseMirror(s)
 		in.mirrors = append(in.mirrors, mirror)
@@ -69,13 +69,13 @@ func (in *scanInput) open(ctx context.Context) (*bom.BOM, *evidence.Bundle, erro
 	}
 	b := bom.New(r, s)
 	if !b.Observed {
-		return nil, nil, errors.New("the evidence does not list the pods that ran; scan its recipe with -r")
+		return nil, nil, errors.New("the evidence does not list the pods that ran; name its recipe with -r")
 	}
 	return b, bundle, nil
 }
 
-// targets lists each image once. It says what it leaves out, and why.
-func (in *scanInput) targets(b *bom.BOM, notef func(string, ...any)) ([]imageref.Ref, error) {
+// chosen is the components that --component names, or all.
+func (in *scanInput) chosen(b *bom.BOM) ([]bom.Component, error) {
 	var names []string
 	for _, c := range b.Components {
 		names = append(names, c.Name)
@@ -85,11 +85,19 @@ func (in *scanInput) targets(b *bom.BOM, notef func(string, ...any)) ([]imageref
 			return nil, fmt.Errorf("%s has no component %q; %s", b.Name, name, nearest.Hint(name, names))
 		}
 	}
+	return slices.DeleteFunc(slices.Clone(b.Components), func(c bom.Component) bool {
+		return len(in.components) > 0 && !slices.Contains(in.components, c.Name)
+	}), nil
+}
+
+// targets lists each image once. It says what it leaves out, and why.
+func (in *scanInput) targets(b *bom.BOM, notef func(string, ...any)) ([]imageref.Ref, error) {
+	components, err := in.chosen(b)
+	if err != nil {
+		return nil, err
+	}
 	var refs []imageref.Ref
-	for _, c := range b.Components {
-		if len(in.components) > 0 && !slices.Contains(in.components, c.Name) {
-			continue
-		}
+	for _, c := range components {
 		if c.From == imagelock.Unknown && !b.Observed {
 			notef("not scanned: the images of %s, which the lock does not know", c.Name)
 		}
@@ -107,6 +115,8 @@ func (in *scanInput) targets(b *bom.BOM, notef func(string, ...any)) ([]imageref
 	slices.SortFunc(refs, func(a, b imageref.Ref) int { return cmp.Compare(a.String(), b.String()) })
 	return slices.Compact(refs), nil
 }
+
+const noDigest = "a node did not tell which digest it ran"
 
 // buildsOf is what to scan of an image: the digests that ran or, for a recipe,
 // the locked digest or else the tag.
@@ -131,7 +141,7 @@ func buildsOf(image bom.Image) (refs []imageref.Ref, whyNot string) {
 		ran := ref
 		ran.Digest = cmp.Or(build.Digest, ref.Digest)
 		if ran.Digest == "" {
-			whyNot = "a node did not tell which digest it ran"
+			whyNot = noDigest
 		} else {
 			refs = append(refs, ran)
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) showCommand() *cobra.Command {
-	var f verifyFlags
+	f := verifyFlags{audit: true}
 	cmd := &cobra.Command{
 		Use:   "show INPUT",
 		Short: "Print what evidence claims",
@@ -69,5 +69,7 @@ func (f *verifyFlags) claim(ctx context.Context, input string) (*evidenceview.Cl
 	if err != nil {
 		return nil, evidenceExit(err)
 	}
-	return evidenceview.Unverified(b, contents), nil
+	claim := evidenceview.Unverified(b, contents)
+	claim.Audit = b.Audit(ctx)
+	return claim, nil
 }

@@ -23,7 +23,7 @@ type verifyFlags struct {
 	policy, recipe string
 	identity       evidence.TrustedIdentity
 	allowSimulated bool
-	all            bool
+	all, audit     bool
 	format, output string
 }
 
@@ -98,7 +98,7 @@ func (f *verifyFlags) verify(ctx context.Context, input string) (*evidence.Resul
 		}
 	}
 	verifier := f.transport.verifier(policy, current)
-	verifier.All = f.all
+	verifier.All, verifier.Audit = f.all, f.audit
 	return verifier.Verify(ctx, input)
 }
 

@@ -140,7 +140,7 @@ func discover(ctx context.Context, source oci.Source, digest string, except []st
 	}
 	var digests []string
 	for _, d := range list {
-		if id := d.Digest.String(); !slices.Contains(except, id) && !slices.Contains(digests, id) {
+		if id := d.Digest.String(); !slices.Contains(except, id) && !slices.Contains(digests, id) && !isAudit(d.Annotations) {
 			digests = append(digests, id)
 		}
 	}

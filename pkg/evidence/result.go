@@ -99,6 +99,8 @@ type Result struct {
 	// Changes lead from the bundle's recipe to the current one.
 	Changes  []string `json:"changes,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Audit is nil unless the Verifier was asked for it and one is attached. It has no part in the Outcome.
+	Audit *Audit `json:"audit,omitempty"`
 
 	// Predicate is what the bundle claims, even if nobody trusted signed it. It
 	// is nil if the bundle could not be had or was tampered with.

@@ -120,8 +120,11 @@ func describe(issuer, identity string) string {
 // referrer wraps a Sigstore bundle as cosign does, less the time, so that one
 // signature always has one digest.
 func (b *Bundle) referrer(predicateType string, data []byte) (*oci.Artifact, error) {
+	annotations := map[string]string{annotationContent: "dsse-envelope", annotationPredicate: predicateType}
+	if err := b.dateAudit(annotations, data); err != nil {
+		return nil, err
+	}
 	return oci.NewArtifact(oci.Spec{
-		Type: sign.BundleType, LayerType: sign.BundleType, Subject: b.artifact.Manifest,
-		Annotations: map[string]string{annotationContent: "dsse-envelope", annotationPredicate: predicateType},
+		Type: sign.BundleType, LayerType: sign.BundleType, Subject: b.artifact.Manifest, Annotations: annotations,
 	}, data)
 }

@@ -37,6 +37,8 @@ type Verifier struct {
 	Now time.Time
 	// All fetches every bundle of a pointer, even those that it lists as older than the one that decides.
 	All bool
+	// Audit also reads the audit that is attached to the bundle that decides.
+	Audit bool
 }
 
 // Verify verifies a pointer file, a registry reference, a folder or a .tar
@@ -102,7 +104,11 @@ func (v Verifier) verify(ctx context.Context, targets []target) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	r := run.decide(candidates).result
+	decides := run.decide(candidates)
+	r := decides.result
+	if v.Audit && r.Predicate != nil {
+		r.Audit = run.audit(ctx, decides.bundle)
+	}
 	if left := len(targets) - len(candidates); left > 0 {
 		r.skip("pointer", fmt.Sprintf("%d of its %d bundles were not fetched, since it lists them as older", left, len(targets)))
 	}

@@ -48,6 +48,8 @@ func sources() []source {
 		conda("oras", "1.2.3", "oras"),
 		conda("kubernetes-helm", "4.2.0", "helm"),
 		conda("syft", "1.44.0", "syft"),
+		conda("grype", "0.110.0", "grype"),
+		flaws(),
 		{name: "docker-registry", programs: []string{"docker-registry"}, usePath: true, install: installRegistry},
 		// Never from PATH: the etcd that distributions package is too old to
 		// stream lists, which stalls every controller for a minute.

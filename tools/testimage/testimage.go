@@ -21,7 +21,12 @@ func Push(ref string, packages ...string) (string, error) {
 		name, version, _ := strings.Cut(p, "=")
 		status = fmt.Appendf(status, "Package: %s\nStatus: install ok installed\nArchitecture: all\nVersion: %s\n\n", name, version)
 	}
-	layer, err := crane.Layer(map[string][]byte{"var/lib/dpkg/status": status, "etc/os-release": []byte("ID=debian\nVERSION_ID=13\n")})
+	return PushFiles(ref, map[string][]byte{"var/lib/dpkg/status": status, "etc/os-release": []byte("ID=debian\nVERSION_ID=13\n")})
+}
+
+// PushFiles pushes an image that holds the files, and returns its digest.
+func PushFiles(ref string, files map[string][]byte) (string, error) {
+	layer, err := crane.Layer(files)
 	if err != nil {
 		return "", err
 	}

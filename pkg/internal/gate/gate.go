@@ -199,7 +199,7 @@ func (r *Report) verify(ctx context.Context, head *side, policy *evidence.Policy
 		return
 	}
 	v := r.options.Verifier
-	v.Policy = policy
+	v.Policy, v.Audit = policy, true
 	head.verify(ctx, v, statuses)
 	for _, a := range r.Affected {
 		if a.Digest == digestMatches && a.editsUnrecordedChart() {

@@ -128,6 +128,7 @@ func (m *markdown) detail(a *Affected) {
 	if a.Claim != nil {
 		line("Not run", code(strings.Join(a.Claim.NotRun, ", ")))
 	}
+	each(m, 4, a.Audit.Lines(), "  - ", func(text string) { line("Audit of its images", code(text)) })
 	line("Why it does not count", code(a.Reason))
 	line("Next", a.advice())
 	each(m, 3, a.Notes, "  - ", func(note string) { line("Note", code(note)) })

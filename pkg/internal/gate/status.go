@@ -69,6 +69,8 @@ type Status struct {
 	EvidenceDigest string    `json:"evidenceRecipeDigest,omitempty"`
 	Claim          *Claim    `json:"claim,omitempty"`
 
+	Audit *evidence.Audit `json:"audit,omitempty"`
+
 	attested   *recipe.Recipe // the bundle's own
 	signerName string         // short enough for a table
 }
@@ -166,7 +168,7 @@ func (s *Status) checkOwner(l *leaf, p *pointer, r *evidence.Result) {
 
 func (s *Status) record(r *evidence.Result) {
 	s.Verify, s.Date, s.attested = verifyWord(r), r.Date, r.Recipe
-	s.Claim = claimOf(r)
+	s.Claim, s.Audit = claimOf(r), r.Audit
 	if s.Verify != verifyPassed {
 		s.Reason, s.Cause = withoutFlags(r.Reason), r.Cause
 	}

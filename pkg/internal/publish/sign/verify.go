@@ -37,6 +37,7 @@ type Signature struct {
 	entity  verify.SignedEntity
 	keyless bool
 	key     *PublicKey // if it carries its own
+	message []byte     // what it covers, if that is no statement
 }
 
 // Proof is what a sound signature shows.
@@ -77,7 +78,12 @@ func fromEntity(entity verify.SignedEntity) (*Signature, error) {
 	if err != nil {
 		return nil, err
 	}
-	material, err := entity.VerificationContent()
+	return s.withSigner()
+}
+
+// withSigner reads who it says signed.
+func (s *Signature) withSigner() (*Signature, error) {
+	material, err := s.entity.VerificationContent()
 	if err != nil {
 		return nil, err
 	}
@@ -180,7 +186,7 @@ func (s *Signature) check(material root.TrustedMaterial, signer verify.PolicyOpt
 	if err != nil {
 		return time.Time{}, err
 	}
-	result, err := verifier.Verify(s.entity, verify.NewPolicy(verify.WithoutArtifactUnsafe(), signer))
+	result, err := verifier.Verify(s.entity, verify.NewPolicy(s.artifact(), signer))
 	if err != nil || len(result.VerifiedTimestamps) == 0 {
 		return time.Time{}, err
 	}

@@ -30,6 +30,7 @@ type Claim struct {
 	Signers   []string           `json:"signers"`
 	Predicate evidence.Predicate `json:"predicate"`
 	Checks    []check.Result     `json:"checks"`
+	Audit     *evidence.Audit    `json:"audit,omitempty"`
 
 	Snapshot *snapshot.Snapshot `json:"-"`
 	Images   imageDrift         `json:"-"`
@@ -56,7 +57,7 @@ func Unverified(b *evidence.Bundle, contents *evidence.Contents) *Claim {
 // Verified is the claim that a verifier read. The result must have a predicate.
 func Verified(r *evidence.Result) *Claim {
 	c := newClaim(r.Digest, *r.Predicate, r.Contents)
-	c.Verified, c.Outcome = r.Outcome.Trusted(), r.Outcome
+	c.Verified, c.Outcome, c.Audit = r.Outcome.Trusted(), r.Outcome, r.Audit
 	switch {
 	case r.Outcome == evidence.Passed:
 		c.Notice = "Verified: " + r.Reason + "."
@@ -120,6 +121,7 @@ func (c *Claim) Facts() []Fact {
 		{"Version", p.AicrVersion},
 		{"Digest", p.Recipe.Digest},
 		{"Bundle", c.Digest},
+		{"Audit", strings.Join(c.Audit.Lines(), "; ")},
 	}
 	return slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Value == "" })
 }
