@@ -15,7 +15,7 @@ func TestOnlyTheMaintainersToolLinksHelmAndSyft(t *testing.T) {
 		return string(out)
 	}
 	product, tool := imports("aicr"), imports("aicr-bom")
-	for _, heavy := range []string{"helm.sh/", "github.com/anchore/"} {
+	for _, heavy := range []string{"helm.sh/", "github.com/anchore/", "github.com/openvex/"} {
 		assert.NotContains(t, product, heavy)
 		assert.Contains(t, tool, heavy)
 	}

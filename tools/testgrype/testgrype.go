@@ -24,6 +24,9 @@ func Install(dir string, built time.Time) error {
 	if err != nil {
 		return err
 	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
 	file := filepath.Join(dir, "new.db")
 	err = edit(file, func(tx *sql.Tx) error {
 		_, err := tx.Exec("CREATE TABLE db_metadata (build_timestamp datetime NOT NULL, model integer NOT NULL, revision integer NOT NULL, addition integer NOT NULL);"+
