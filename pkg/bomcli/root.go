@@ -47,7 +47,7 @@ func Command() *cobra.Command {
 	})
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	a := &app{command.NewStreams(root)}
-	root.AddCommand(a.imagesCommand(), a.lockCommand(), a.docsCommand(), a.lintCommand(), a.scanCommand())
+	root.AddCommand(a.imagesCommand(), a.lockCommand(), a.docsCommand(), a.lintCommand(), a.scanCommand(), a.auditCommand())
 	return root
 }
 

@@ -52,6 +52,8 @@ func sources() []source {
 		conda("oras", "1.2.3", "oras"),
 		conda("kubernetes-helm", "4.2.0", "helm"),
 		conda("syft", "1.44.0", "syft"),
+		conda("grype", "0.110.0", "grype"),
+		flaws(),
 		debian("docker-registry"),
 		debian("prometheus"),
 		{name: "zot-" + zotVersion, programs: []string{"zot"}, install: installZot},
