@@ -23,7 +23,7 @@ type verifyFlags struct {
 	policy, recipe string
 	identity       evidence.TrustedIdentity
 	allowSimulated bool
-	all            bool
+	all, audit     bool
 	format, output string
 }
 
@@ -44,7 +44,7 @@ func (f *verifyFlags) register(cmd *cobra.Command, formats ...string) {
 	f.catalog.register(cmd)
 	flags.Bool("allow-unpinned-tag", false, "") // NVIDIA/aicr needs it for a tag; we only warn
 	flags.Lookup("allow-unpinned-tag").Hidden = true
-	completeWords(cmd, "optional", append(checkname.Names(), "probes", checkname.Deployment, checkname.Conformance, checkname.Performance))
+	completeWords(cmd, "optional", append(checkname.Listable(), "probes", checkname.Deployment, checkname.Conformance, checkname.Performance))
 }
 
 func (f *verifyFlags) checkOutput(input string) error {
@@ -98,7 +98,7 @@ func (f *verifyFlags) verify(ctx context.Context, input string) (*evidence.Resul
 		}
 	}
 	verifier := f.transport.verifier(policy, current)
-	verifier.All = f.all
+	verifier.All, verifier.Audit = f.all, f.audit
 	return verifier.Verify(ctx, input)
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 // recordedAnswer is a row of expected.tsv: what a release said of a bundle that it wrote.
@@ -91,7 +92,10 @@ var failedToday = map[string]string{
 
 func TestAnEarlierPassSaysWhatItLacks(t *testing.T) {
 	const dir = "testdata/corpus/f4fc548"
-	for archive, lacks := range map[string]string{"read-only.tar": "nodes' conditions", "no-checks.tar": "a check of the components' health"} {
+	for lacks, archive := range map[string]string{
+		"nodes' conditions": "read-only.tar", "a check of the components' health": "no-checks.tar",
+		"scaling down was not tried": "every-check-passed.tar", "held no GPU": "every-check-passed.tar",
+	} {
 		verifier := corpusVerifier(t, dir)
 		result, err := verifier.Verify(t.Context(), filepath.Join(dir, archive))
 		require.NoError(t, err)
@@ -103,6 +107,17 @@ func TestAnEarlierPassSaysWhatItLacks(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, evidence.Refused, result.Outcome)
 		assert.Contains(t, result.Reason, lacks)
+	}
+}
+
+func TestTheFirstReleasesOwnProbesAreNotCustom(t *testing.T) {
+	const dir = "testdata/corpus/f4fc548"
+	verifier := corpusVerifier(t, dir)
+	verifier.Policy.RefuseCustomProbes = true
+	for _, archive := range []string{"every-check-passed.tar", "full.tar"} {
+		result, err := verifier.Verify(t.Context(), filepath.Join(dir, archive))
+		require.NoError(t, err)
+		assert.Equal(t, evidence.Passed, result.Outcome, result.Reason)
 	}
 }
 
@@ -165,4 +180,26 @@ func TestTheCorpusHasEveryCheckPassedAndFailed(t *testing.T) {
 			assert.Contains(t, statuses[name], check.Failed, name)
 		}
 	})
+}
+
+func TestEvidenceOfAMendedRecipeVerifiesAndIsStale(t *testing.T) {
+	const dir = "testdata/corpus/f4fc548"
+	catalog, err := recipe.Embedded()
+	require.NoError(t, err)
+	for _, archive := range []string{"full.tar", "read-only.tar", "from-snapshot.tar"} {
+		verifier := corpusVerifier(t, dir)
+		alone, err := verifier.Verify(t.Context(), filepath.Join(dir, archive))
+		require.NoError(t, err)
+		require.Equal(t, evidence.Passed, alone.Outcome, archive)
+
+		verifier.Recipe, err = catalog.Recipe(alone.Predicate.Recipe.Name)
+		require.NoError(t, err)
+		result, err := verifier.Verify(t.Context(), filepath.Join(dir, archive))
+		require.NoError(t, err)
+		assert.Equal(t, evidence.Stale, result.Outcome, archive)
+		changes := strings.Join(result.Changes, "\n")
+		for _, mended := range []string{"topologyUpdater.createCRDs", "labeler.assumeDriverInstalled", "gpuStack=image-driver"} {
+			assert.Contains(t, changes, mended, archive)
+		}
+	}
 }

@@ -16,6 +16,7 @@ spec:
       overrides:
         cdi:
           enabled: true
+        # No effect: it runs in the driver's pod, and COS has none.
         gdrcopy:
           enabled: true
     - name: nfd
@@ -48,4 +49,4 @@ spec:
         - name: nccl-all-reduce-bw.gpus-per-node
           value: "8"
         - name: nccl-all-reduce-bw.template
-          value: plain
+          value: gib

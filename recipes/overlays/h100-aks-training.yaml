@@ -11,6 +11,7 @@ spec:
   componentRefs:
     - name: gpu-operator
       overrides:
+        # It runs in the driver's pod, so it has no effect but with gpuStack=operator.
         gdrcopy:
           enabled: true
   validation:
@@ -32,4 +33,4 @@ spec:
         - name: nccl-all-reduce-bw.gpus-per-node
           value: "8"
         - name: nccl-all-reduce-bw.template
-          value: plain
+          value: infiniband

@@ -26,7 +26,12 @@ func checkReference() string {
 		}
 		fmt.Fprintf(&probes, "%s %.0f min | %s |\n", row, d.Probe.Deadline.Minutes(), requirement)
 	}
-	return fmt.Sprintf(referencePage, "`make docs`", reading.String(), probes.String()) + constraintReference()
+	return fmt.Sprintf(referencePage, "`make docs`", reading.String(), probes.String()) + lackingReference() + constraintReference()
+}
+
+func lackingReference() string {
+	return "\n## Checks that only NVIDIA/aicr has\n\nA recipe may list these too. Each is `not-run`: see " +
+		"[NVIDIA/aicr's files](recipes.md#nvidiaaicrs-files).\n\n- `" + strings.Join(check.Lacking(), "`\n- `") + "`\n"
 }
 
 const referencePage = `# Check reference
@@ -42,18 +47,21 @@ These are the checks that a recipe may list. %s writes this page from their defi
 ## Checks of a probe
 
 A read-only run leaves these out: see [probes](probes.md). The last column is the requirement in the CNCF's
-[Kubernetes AI Conformance checklist for 1.35](https://github.com/cncf/k8s-ai-conformance/blob/main/docs/AIConformance-1.35.yaml)
-that the check bears on. A pass is no certification.
+[Kubernetes AI Conformance checklist for 1.37](https://github.com/cncf/k8s-ai-conformance/blob/main/docs/AIConformance-1.37.yaml)
+that the check bears on. A pass is no certification: see [what is not checked](probes.md#the-cncfs-checklist).
 
 | Check | Phase | Revision | Passes when | Not applicable | Deadline | Requirement |
 |---|---|---|---|---|---|---|
 %s`
 
 // quotedNames is the checks' names, a line each, with commas between.
-func quotedNames(indent string) string {
+func quotedNames(indent string, more ...string) string {
 	var lines []string
 	for _, d := range check.Definitions() {
 		lines = append(lines, indent+strconv.Quote(d.Name))
+	}
+	for _, name := range more {
+		lines = append(lines, indent+strconv.Quote(name))
 	}
 	return strings.Join(lines, ",\n")
 }
@@ -81,5 +89,5 @@ func withCheckNames(path string) (string, error) {
 	if parts == nil {
 		return "", errors.New(path + ` has no "enum" under "checks"`)
 	}
-	return strings.Replace(string(data), parts[0], parts[1]+quotedNames(parts[2])+parts[3], 1), nil
+	return strings.Replace(string(data), parts[0], parts[1]+quotedNames(parts[2], check.Lacking()...)+parts[3], 1), nil
 }

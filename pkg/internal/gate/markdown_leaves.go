@@ -128,6 +128,7 @@ func (m *markdown) detail(a *Affected) {
 	if a.Claim != nil {
 		line("Not run", code(strings.Join(a.Claim.NotRun, ", ")))
 	}
+	each(m, 4, a.Audit.Lines(), "  - ", func(text string) { line("Audit of its images", code(text)) })
 	line("Why it does not count", code(a.Reason))
 	line("Next", a.advice())
 	each(m, 3, a.Notes, "  - ", func(note string) { line("Note", code(note)) })
@@ -161,8 +162,11 @@ func (m *markdown) refresh() {
 	// Each leaf that had evidence gets its command. Those that never did get a few, as examples.
 	had := len(m.where(func(a *Affected) bool { return a.needsRun() && a.Pointer != pointerMissing }))
 	each(m, max(had, maxUnfolded), lacking, "# ", func(a *Affected) {
-		m.printf("aicr validate -r %s \\\n  --emit-attestation --push \"$REPO\" --pointer-dir %s",
-			safetext.Shell(clip(a.File)), safetext.Shell(m.options.Evidence))
+		m.printf("aicr validate -r %s", safetext.Shell(clip(a.File)))
+		if a.Profile != "" {
+			m.printf(" --profile %s", safetext.Shell(a.Profile))
+		}
+		m.printf(" \\\n  --emit-attestation --push \"$REPO\" --pointer-dir %s", safetext.Shell(m.options.Evidence))
 		if m.options.Layered {
 			m.printf(" --data %s", safetext.Shell(m.options.Catalog))
 		}

@@ -52,6 +52,7 @@ const (
 // change or a bundle held: escape them.
 type Status struct {
 	Recipe  string `json:"recipe"`
+	Profile string `json:"profile,omitempty"`
 	Pointer string `json:"pointer"`
 	Verify  string `json:"verify"`
 	Digest  string `json:"digest"`
@@ -68,6 +69,8 @@ type Status struct {
 	RecipeDigest   string    `json:"recipeDigest,omitempty"`
 	EvidenceDigest string    `json:"evidenceRecipeDigest,omitempty"`
 	Claim          *Claim    `json:"claim,omitempty"`
+
+	Audit *evidence.Audit `json:"audit,omitempty"`
 
 	attested   *recipe.Recipe // the bundle's own
 	signerName string         // short enough for a table
@@ -101,7 +104,7 @@ func (s *side) resolve(c *recipe.Catalog) {
 // status is what can be told without a registry.
 func (s *side) status(name string) Status {
 	l, p := s.leaves[name], s.pointers[name]
-	status := Status{Recipe: name, Pointer: pointerPresent, Verify: verifySkipped, Digest: digestUnknown, RecipeDigest: l.digest}
+	status := Status{Recipe: name, Profile: l.Profile, Pointer: pointerPresent, Verify: verifySkipped, Digest: digestUnknown, RecipeDigest: l.digest}
 	switch {
 	case p == nil:
 		status.Pointer = pointerMissing
@@ -158,15 +161,18 @@ func (s *Status) checkOwner(l *leaf, p *pointer, r *evidence.Result) {
 	case owner == l.Name:
 	case r.Predicate == nil:
 		s.Notes = append(s.Notes, "the pointer names the recipe "+owner)
-	case r.Freshness == evidence.DigestStale && r.Predicate.Criteria != l.Criteria:
+	case r.Freshness == evidence.DigestStale && (r.Predicate.Criteria != l.Criteria || otherValue(r.Predicate.Recipe.Profile, l.Profile)):
 		s.Verify, s.Digest, s.PolicyEntry = verifyWrongRecipe, digestUnknown, ""
 		s.Reason = "it is the pointer of " + owner + ", and says nothing of " + l.Name
 	}
 }
 
+// otherValue is false where only one has a profile: a leaf may gain or lose one.
+func otherValue(a, b string) bool { return a != "" && b != "" && a != b }
+
 func (s *Status) record(r *evidence.Result) {
 	s.Verify, s.Date, s.attested = verifyWord(r), r.Date, r.Recipe
-	s.Claim = claimOf(r)
+	s.Claim, s.Audit = claimOf(r), r.Audit
 	if s.Verify != verifyPassed {
 		s.Reason, s.Cause = withoutFlags(r.Reason), r.Cause
 	}
