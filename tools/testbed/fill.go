@@ -110,7 +110,9 @@ func (c *Cluster) Restore() error {
 }
 
 // Define adds a CRD, given as a line of stack.yaml.
-func (c *Cluster) Define(crd string) error { return c.define([]object{definition(crd)}) }
+func (c *Cluster) Define(crd string) error {
+	return c.define([]object{definition(strings.Fields(crd))})
+}
 
 // define adds the CRDs that are not yet served, so it keeps KAI's real ones.
 func (c *Cluster) define(crds []object) error {
