@@ -157,6 +157,22 @@ func TestAnIdentityIsTrustedOnlyAtItsIssuerAndForItsRepositories(t *testing.T) {
 	assert.False(t, trusts("r.io/team/app", "https://id", "a.b@example.com.rival.example"))
 }
 
+func TestTheFirstPolicyFormatOpensAndALaterOneIsRefused(t *testing.T) {
+	p, err := ReadPolicy("testdata/policy-1.0.0.yaml")
+	require.NoError(t, err)
+	s := p.signersOf("registry.example.com/team/app")
+	require.Len(t, s.keys, 1)
+	name, _ := s.find(false, "", s.keys[0].parsed.Fingerprint())
+	assert.Equal(t, "release", name)
+	name, _ = s.find(true, "https://id.example.com", "builder@example.com")
+	assert.Equal(t, "builder", name)
+	_, found := s.find(true, "https://id.example.com", "job@ci.example.com")
+	assert.True(t, found)
+
+	_, err = ReadPolicy(file(t, "schemaVersion: 2.0.0\nrules: []"))
+	assert.ErrorContains(t, err, "upgrade")
+}
+
 func TestOurBOMsReadBackWithWhatOnlyTheyState(t *testing.T) {
 	want := []bom.Image{
 		{Ref: "r.io/a/web:1", State: bom.AsExpected, Digest: digest, Running: []bom.Build{{Digest: digest}}},

@@ -40,6 +40,8 @@ type identity struct {
 	pattern *regexp.Regexp
 }
 
+var readableVersion = regexp.MustCompile(`^1\.0(\.\d+)?$`)
+
 // ReadPolicy refuses a key that it does not know.
 func ReadPolicy(path string) (Policy, error) {
 	data, err := yamldoc.ReadFile(path, 1<<20)
@@ -50,12 +52,16 @@ func ReadPolicy(path string) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
+	if v := yamldoc.Text(root, "schemaVersion"); v != "" && !readableVersion.MatchString(v) {
+		return Policy{}, fmt.Errorf("%s has schemaVersion %q, and this aicr-bom reads 1.0.x; if a newer one wrote it, upgrade", path, v)
+	}
 	listed := yamldoc.Get(root, "images")
 	if listed == nil || len(listed.Content) == 0 {
 		return Policy{}, fmt.Errorf("%s has no list \"images\" of repositories and their signers; a policy for evidence is another file", path)
 	}
 	var file struct {
-		Images []entry `yaml:"images"`
+		SchemaVersion string  `yaml:"schemaVersion"`
+		Images        []entry `yaml:"images"`
 	}
 	if err := yamldoc.DecodeStrict(path, root, &file); err != nil {
 		return Policy{}, err
