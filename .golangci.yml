@@ -45,6 +45,13 @@ linters:
           deny:
             - pkg: k8s.io/client-go/kubernetes$
               desc: the typed clientset doubles the binary and its start-up time
+        no-templates:
+          files: ["!$test", "!**/tools/**"]
+          deny:
+            - pkg: html/template
+              desc: &templates a template calls methods by name, which keeps 8 MB of unused code in the binary
+            - pkg: text/template
+              desc: *templates
         # A lax rule allows what it does not deny, and the longer prefix wins.
         gate:
           list-mode: lax

@@ -1,6 +1,7 @@
 # One set of flags for every target, so that one build cache serves them all.
+# grpcnotrace drops gRPC's debug pages, whose templates keep 8 MB of unused code.
 export CGO_ENABLED := 0
-export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
+export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath -tags=grpcnotrace)
 
 # BASE is the commit that evidence-check compares with. RUN picks end-to-end
 # tests, and ROWS benchmark rows. VERSION names a release.
@@ -22,8 +23,8 @@ test: ## Run the tests that need only Go
 	go test ./...
 
 lint: ## Run the linters, and check the command reference and the released Go API
-	go vet -tags e2e ./...
-	go vet -tags e2epods ./tools/e2e
+	go vet -tags e2e,grpcnotrace ./...
+	go vet -tags e2epods,grpcnotrace ./tools/e2e
 	golangci-lint run ./...
 	cd cmd/aicr-kms && golangci-lint run ./...
 	cd tools/sigstore && golangci-lint run ./...
@@ -36,10 +37,10 @@ demo: ## Run the main job on a recorded cluster
 
 e2e: ## Test against a real API server, registry, scheduler, Sigstore and Vault
 	go run ./tools/testbed/install
-	go test -tags e2e -count=1 -timeout 30m -run '$(RUN)' ./tools/e2e
+	go test -tags e2e,grpcnotrace -count=1 -timeout 30m -run '$(RUN)' ./tools/e2e
 
 e2e-pods: ## Run the probes as real pods on the cluster of KUBECONFIG
-	go test -tags e2epods -count=1 -timeout 30m -run '$(RUN)' ./tools/e2e
+	go test -tags e2epods,grpcnotrace -count=1 -timeout 30m -run '$(RUN)' ./tools/e2e
 
 bench: ## Time aicr beside kubectl, oras and cosign
 	go run ./tools/bench $(ROWS)

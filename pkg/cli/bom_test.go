@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,6 +16,8 @@ func TestOnlyTheMaintainersToolLinksHelmAndSyft(t *testing.T) {
 		return string(out)
 	}
 	product, tool := imports("aicr"), imports("aicr-bom")
+	// Argo CD's parameters are in the syntax of --set, whose parser brings nothing else of Helm's.
+	product = strings.Replace(product, "helm.sh/helm/v4/pkg/strvals\n", "", 1)
 	for _, heavy := range []string{"helm.sh/", "github.com/anchore/", "github.com/openvex/"} {
 		assert.NotContains(t, product, heavy)
 		assert.Contains(t, tool, heavy)

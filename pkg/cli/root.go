@@ -69,7 +69,7 @@ func Command() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
+	root.SetUsageFunc(command.Usage)
 
 	evidence := group("evidence", "Verify, publish and inspect evidence", `  aicr evidence verify out/pointer.yaml --key cosign.pub
   aicr evidence gate --base origin/main`)

@@ -103,7 +103,7 @@ func (p program) build(version, goos, goarch string) ([]byte, error) {
 	cmd.Dir = filepath.Join("cmd", p.name)
 	// All that would let the builder's own settings into the binary is fixed.
 	cmd.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "GOAMD64=v1", "GOARM64=v8.0",
-		"CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false", "GOWORK=off")
+		"CGO_ENABLED=0", "GOFLAGS=-trimpath -tags=grpcnotrace -buildvcs=false", "GOWORK=off")
 	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
 		return nil, err

@@ -256,7 +256,7 @@ func Build(dir string, commands ...string) error {
 		return err
 	}
 	for _, name := range commands { // each in its folder, since aicr-kms is a module of its own
-		cmd := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", dir+"/")
+		cmd := exec.Command("go", "build", "-trimpath", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", dir+"/")
 		cmd.Dir, cmd.Env = filepath.Join(root, "cmd", name), append(os.Environ(), "CGO_ENABLED=0")
 		if _, err := Output(cmd); err != nil {
 			return err

@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/safetext"
-	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
@@ -157,47 +155,4 @@ func (c *Coverage) Text() []byte {
 		out.WriteString(safetext.Wrap("Orphan pointer: ", file))
 	}
 	return []byte(out.String())
-}
-
-//go:embed coverage.html
-var coveragePage string
-
-type platform struct{ accelerator, service string }
-
-// matrixRow is one accelerator, with a cell for each service.
-type matrixRow struct {
-	Accelerator string
-	Cells       []matrixCell
-}
-
-type matrixCell struct {
-	Service string
-	Leaves  []*Entry
-	Counts  []count
-}
-
-// HTML is one self-contained page: the matrix of accelerator by service, then every leaf.
-func (c *Coverage) HTML() ([]byte, error) {
-	cells := map[platform][]*Entry{}
-	accelerators, services := map[string]bool{}, map[string]bool{}
-	for _, e := range c.Leaves {
-		at := platform{e.Criteria.Accelerator, e.Criteria.Service}
-		cells[at] = append(cells[at], e)
-		accelerators[at.accelerator], services[at.service] = true, true
-	}
-	page := struct {
-		*Coverage
-		Counts   []count
-		Services []string
-		Rows     []matrixRow
-	}{Coverage: c, Counts: countStates(c.Leaves), Services: slices.Sorted(maps.Keys(services))}
-	for _, accelerator := range slices.Sorted(maps.Keys(accelerators)) {
-		row := matrixRow{Accelerator: accelerator}
-		for _, service := range page.Services {
-			leaves := cells[platform{accelerator, service}]
-			row.Cells = append(row.Cells, matrixCell{service, leaves, countStates(leaves)})
-		}
-		page.Rows = append(page.Rows, row)
-	}
-	return report.Page("Recipe evidence coverage", coveragePage, page)
 }

@@ -3,7 +3,6 @@ package evidenceview
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,9 +15,6 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
-
-//go:embed claim.html
-var claimPage string
 
 // Claim is what a bundle says. Text, JSON and HTML are all made from it.
 type Claim struct {
@@ -125,11 +121,6 @@ func (c *Claim) Facts() []Fact {
 		{"Audit", strings.Join(c.Audit.Lines(), "; ")},
 	}
 	return slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Value == "" })
-}
-
-// HTML is the claim as one self-contained page.
-func (c *Claim) HTML() ([]byte, error) {
-	return report.Page("Evidence for "+c.Predicate.Recipe.Name, claimPage, c)
 }
 
 // Text is the claim for a terminal.

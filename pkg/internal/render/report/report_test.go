@@ -42,7 +42,7 @@ func TestJUnitCountsAnUnansweredCheckAsAnError(t *testing.T) {
 }
 
 func TestPageKeepsTextAsText(t *testing.T) {
-	page, err := report.Page(hostile, `{{template "checks" .Checks}}`, everyStatus())
+	page, err := report.Page(hostile, report.ChecksTable(everyStatus().Checks))
 	require.NoError(t, err)
 	assert.NotContains(t, string(page), "<script")
 	assert.Contains(t, string(page), `<span class="badge bad">failed</span>`)
