@@ -1,0 +1,53 @@
+bundles:
+    - f4fc548/every-check-passed.tar
+    - f4fc548/workload-gangs-passed.tar
+    - f4fc548/nccl-log.tar
+    - f4fc548/fact-warning.tar
+    - f4fc548/unread-bound.tar
+    - gpu-nodes/nodes-within-bounds.tar
+    - installed-config/same-values.tar
+    - installed-config/other-value.tar
+list: 2
+fingerprint: 1
+statuses:
+    GPU.nodes.out-of-service@2: 8a5d7d40734edea5
+    GPU.nodes.sick@2: 4fb941fa7cba580a
+    K8s.policy.driver.version@2: 6f190fdbb39637f3
+    K8s.server.version@2: 05deac71769605bc
+    OS.release.ID@2: 9d7c5b06fb2f36a7
+    OS.release.VERSION_ID@2: 9d63bb18d4f4c557
+    OS.sysctl./proc/sys/kernel/osrelease@2: 13fa78c4bb41988a
+    accelerator-metrics@1: 140bd189270b44aa
+    ai-service-metrics@1: 0dae8950aec4106f
+    check-nvidia-smi@2: bbe00e019e687eb3
+    cluster-autoscaling@2: 716ec5392bcedbdd
+    component-versions@2: 1ead6e368f8a00ec
+    criteria-match@2: 41163678b11dc409
+    dra-support@2: cf4abcad9192b669
+    expected-resources@2: 4af38a857651b16b
+    fingerprint: 4e0dc69fb35d3a8c
+    gang-scheduling@2: b9a5b5ee839ce8bb
+    gpu-nodes@1: cde70c8116f9354e
+    gpu-operator-health@2: b43472516bac9d23
+    gpu-operator-version@2: 39f4735bbe8ab58e
+    inference-gateway@2: a3acb55b019c8e72
+    inference-perf@1: b6f7b4d92f1a957d
+    installed-config@1: 44cbd1c13b253e99
+    mnnvl-topology@2: a3c464bf893c1e05
+    nccl-all-reduce-bw-net@2: d7d088e092e73f4f
+    nccl-all-reduce-bw-nvls@2: ce3a910d62495aa5
+    nccl-all-reduce-bw@1: 8bb03a391de158c1
+    nccl-all-reduce-bw@2: d19341778fa8f37b
+    operator-config@2: 7ba5f2dbdecba630
+    operator-health@2: 186e37d6427784dd
+    platform-health@2: dca02731b769b299
+    pod-autoscaling@2: 92a48300530d4463
+    ray-operator@2: 5f6444c26ce5577a
+    robust-controller@2: 2eed6376d5987287
+    secure-accelerator-access@1: b4811f871bd10b6f
+    topology-placement@2: cd9e95312629442e
+    verdict: a48c9391d6b24dfe
+    workload-1/manifest@2: af7c991e8cf3a897
+    workload-1/nodes@2: afd3e71c12b38623
+    workload-1/queue@2: 649a40b3683c6f4b
+fields: [AllReduce.Average, AllReduce.BusBandwidth, AllReduce.Bytes, AllReduce.CutShort, AllReduce.DataType, AllReduce.Digest, AllReduce.GPUsPerNode, AllReduce.Groups, AllReduce.Hosts, AllReduce.Imported, AllReduce.InPlace, AllReduce.InstanceType, AllReduce.Models, AllReduce.Nodes, AllReduce.Operation, AllReduce.Ranks, AllReduce.Template, AllReduce.Transports, AllReduce.Unchecked, AllReduce.UnlikeRuns, AllReduce.Wrong, Attempt.Coverage, Attempt.Custom, Attempt.Detail, Attempt.Images, Attempt.Obstacle, Cliques.Count, Cliques.Nodes, Container.Digest, Container.Image, Coverage.Busy, Coverage.Cordoned, Coverage.Divided, Coverage.NoGPU, Coverage.NotReady, Coverage.Tainted, Coverage.Unlike, Coverage.Unselected, Coverage.Used, DRAClaim.Allocated, DRAClaim.Channel, DRAClaim.Offered, DRAClaim.Visible, Gang.Kind, Gang.Limits, Gang.Line, Gang.Members, Gang.Name, Gang.Notes, Gang.Pods, Gang.RayVersions, Gang.Resources, Gang.Room, Gang.Scheduler, Gang.TakeTurns, GangPods.Bound, GangPods.Cliques, GangPods.Refused, GangPods.Running, GangPods.Size, GangTrial.Cliques, GangTrial.Fitting, GangTrial.Oversized, GroupRoom.Free, GroupRoom.Group, GroupRoom.Nodes, InferenceLoad.Concurrency, InferenceLoad.Estimated, InferenceLoad.Failed, InferenceLoad.Given, InferenceLoad.Model, InferenceLoad.Requests, InferenceLoad.TTFTP99, InferenceLoad.Tokens, InferenceLoad.TokensPerSecond, Install.Against, Install.Component, Install.HelmRecords, Install.Managers, Install.Releases, Isolation.ByClaim, Isolation.Bystander, Isolation.Holder, Limit.Asks, Limit.Earlier, Limit.Grows, Limit.Kind, Limit.Line, Limit.Max, Limit.Name, Limit.Used, List.Kept, List.Objects, List.State, Metadata.CapturedAt, Metadata.ClusterUID, Metadata.Imported, Metadata.LeftOut, Metadata.LeftOutDown, Metadata.Masked, Metadata.Mirrors, Metadata.NodeSelector, Metadata.Revision, Metadata.Unconfirmed, Mirror.From, Mirror.To, NodeFacts.Accelerator, NodeFacts.Cordoned, NodeFacts.GPU, NodeFacts.GPUs, NodeFacts.Kernel, NodeFacts.Kubelet, NodeFacts.NotReady, NodeFacts.OSID, NodeFacts.OSImage, NodeFacts.OSVersion, NodeFacts.Provider, NodeFacts.Runtime, NodeFacts.Service, NodeFacts.Simulated, NodeGroup.Count, NodeGroup.Labels, NodeGroup.Members, NodeGroup.NodeFacts, NodeGroup.Signs, NodeScaling.Autoscaler, NodeScaling.Declined, NodeScaling.NodeAdded, NodeScaling.NodeRemoved, NodeScaling.NodeTaken, NodeScaling.Vacated, NodeSigns.ByClaim, NodeSigns.Count, NodeSigns.Expected, NodeSigns.Faults, NodeSigns.Has, NodeSigns.Pauses, NodeSigns.PeersHave, Note.Line, Note.Rule, Note.Term, Note.Value, Object.Fields, Object.Name, Object.Namespace, Platform.Aliases, Platform.Faults, Platform.Systems, PodGroup.Containers, PodGroup.Count, PodGroup.NodeTroubled, PodGroup.Nodes, PodGroup.Phase, PodGroup.Problem, PodGroup.Restarting, PodGroup.Unready, PodScaling.GPUPods, PodScaling.MetricHasData, PodScaling.ScaledDown, PodScaling.ScaledUp, PodSet.Barred, PodSet.Count, PodSet.Line, PodSet.Requests, PodSet.Short, PodSet.Slots, Preflight.Files, Preflight.NoCluster, Preflight.RayFloor, Probes.AllReduce, Probes.Attempts, Probes.Controllers, Probes.CustomMetrics, Probes.DRA, Probes.Exporter, Probes.Gangs, Probes.Inference, Probes.Isolation, Probes.NodeScaling, Probes.NvidiaSMI, Probes.Placement, Probes.PodScaling, Probes.Prometheus, Probes.Route, Release.Added, Release.By, Release.Changed, Release.Chart, Release.Doubt, Release.Missing, Release.Name, Release.Version, Room.AtMost, Room.Groups, Room.LargestDomain, Room.Level, Room.Placed, Room.Spare, Room.Trials, Room.WhenIdle, Route.Accepted, Route.Answered, SMIGroup.AskedGPUs, SMIGroup.AskedSlices, SMIGroup.Count, SMIGroup.Detail, SMIGroup.Driver, SMIGroup.GPUs, SMIGroup.LabelCount, SMIGroup.LabelDriver, SMIGroup.LabelProduct, SMIGroup.MIGSlices, SMIGroup.Models, SMIGroup.Nodes, SMIGroup.Obstacle, SMIGroup.OneShare, Server.Platform, Server.Version, Snapshot.APIs, Snapshot.Images, Snapshot.Installs, Snapshot.Lists, Snapshot.LiveNodes, Snapshot.Measurements, Snapshot.Metadata, Snapshot.Namespaces, Snapshot.NodeLabels, Snapshot.Nodes, Snapshot.Platform, Snapshot.Preflight, Snapshot.Probes, Snapshot.Rules, Snapshot.Running, Snapshot.Server, Snapshot.Topology, Snapshot.Workloads, Topology.Cliques, Topology.Levels, Topology.SharedClaims, Transports.MNNVL, Transports.NVLS, Transports.Net, Transports.Socket, Workload.ConfigMaps, Workload.Desired, Workload.Flags, Workload.Images, Workload.InitImages, Workload.Kind, Workload.Labels, Workload.MaxUnavailable, Workload.Missing, Workload.MissingOn, Workload.Name, Workload.Namespace, Workload.Outdated, Workload.Paused, Workload.Pods, Workload.Ready, Workload.Rolling, Workload.Stalled, Workload.Unobserved, WorkloadFile.Digest, WorkloadFile.Gangs, WorkloadFile.Path]
