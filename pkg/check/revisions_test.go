@@ -44,7 +44,8 @@ func (b behaviour) observe(t *testing.T) behaviour {
 	at := check.Revisions{List: b.List, Checks: map[string]int{}}
 	for id := range b.Statuses {
 		name, revision, _ := strings.Cut(id, "@")
-		at.Checks[name], _ = strconv.Atoi(revision)
+		n, _ := strconv.Atoi(revision)
+		at.Checks[name] = max(at.Checks[name], n) // a check may also stand for one that has only a first
 	}
 	statuses, met := map[string][]byte{}, map[string]bool{}
 	for _, path := range b.Bundles {
