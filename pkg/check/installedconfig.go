@@ -49,7 +49,8 @@ func judgeInstalledConfig(in input) Result {
 		}
 		if why != "" {
 			unread = append(unread, c.Name+": "+why)
-			leftOut = leftOut && recorded && record.HelmRecords == snapshot.NotCollected && record.Managers == snapshot.Listed
+			leftOut = leftOut && recorded && record.HelmRecords == snapshot.NotCollected && record.Managers == snapshot.Listed &&
+				!slices.ContainsFunc(record.Releases, pastHelm)
 		}
 	}
 
@@ -62,6 +63,11 @@ func judgeInstalledConfig(in input) Result {
 	r.Reason = fmt.Sprintf("%d of %s compared; %s", len(components)-len(unread), plural(len(components), "chart"), firstFew(2, unread, "; "))
 	r.Seen, r.Next = r.Reason, "Pass --read-releases, with the rights of 'aicr rbac -r RECIPE --read-releases'; or leave this out with --skip-check."
 	return r
+}
+
+// pastHelm reports whether Helm's records would tell no more of a release. Argo CD writes none.
+func pastHelm(r snapshot.Release) bool {
+	return r.By == snapshot.ByArgoCD || r.Doubt == snapshot.DoubtUnsettled || r.Doubt == snapshot.DoubtPatched
 }
 
 // install records how a component's releases differ. It returns why they are no proof of a match, or "".

@@ -38,7 +38,7 @@ func (o *observation) installs(ctx context.Context, needs snapshot.Needs, discov
 		if needs.HelmRecords {
 			record.HelmRecords = helm[namespace]
 		}
-		record.Managers, record.Releases = managers, release.Compare(c, all)
+		record.Managers, record.Releases = managers, release.Compare(c, needs.Installs, all)
 		o.snapshot.Installs = append(o.snapshot.Installs, record)
 	}
 	return nil

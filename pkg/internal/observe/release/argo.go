@@ -24,16 +24,30 @@ type application struct {
 			Name      string `json:"name"`
 			Namespace string `json:"namespace"`
 		} `json:"destination"`
-		Source  argoSource   `json:"source"`
-		Sources []argoSource `json:"sources"`
+		argoSources
 	} `json:"spec"`
 	Status struct {
 		Sync struct {
 			Status    string   `json:"status"`
 			Revision  string   `json:"revision"`
 			Revisions []string `json:"revisions"`
+			// ComparedTo is the spec that the status is of.
+			ComparedTo *argoSources `json:"comparedTo"`
 		} `json:"sync"`
 	} `json:"status"`
+}
+
+type argoSources struct {
+	Source  argoSource   `json:"source"`
+	Sources []argoSource `json:"sources"`
+}
+
+// all takes the list in place of the single one, as Argo CD does.
+func (s argoSources) all() []argoSource {
+	if len(s.Sources) == 0 {
+		return []argoSource{s.Source}
+	}
+	return s.Sources
 }
 
 type argoSource struct {
@@ -42,6 +56,7 @@ type argoSource struct {
 	Path           string `json:"path"`
 	TargetRevision string `json:"targetRevision"`
 	Helm           struct {
+		Namespace      string     `json:"namespace"`
 		Values         string     `json:"values"`
 		ValuesObject   values     `json:"valuesObject"`
 		ValueFiles     []string   `json:"valueFiles"`
@@ -64,16 +79,17 @@ func AddArgo(all *[]Release, data []byte) {
 	if to.Name != "in-cluster" && strings.TrimSuffix(to.Server, "/") != "https://kubernetes.default.svc" {
 		return
 	}
-	sources, revisions := app.Spec.Sources, sync.Revisions
-	if len(sources) == 0 {
-		sources, revisions = []argoSource{app.Spec.Source}, []string{sync.Revision}
+	sources, revisions := app.Spec.all(), sync.Revisions
+	if len(app.Spec.Sources) == 0 {
+		revisions = []string{sync.Revision}
 	}
+	settled := sync.Status == "Synced" && (sync.ComparedTo == nil || reflect.DeepEqual(sync.ComparedTo.all(), sources))
 	revisions = slices.Concat(revisions, make([]string, len(sources)))
 
 	for i, source := range sources {
 		r, isChart := source.release(revisions[i])
-		r.name, r.namespace = app.Metadata.Name, to.Namespace
-		if r.doubt == "" && sync.Status != "Synced" {
+		r.name, r.namespace = app.Metadata.Name, cmp.Or(source.Helm.Namespace, to.Namespace)
+		if r.doubt == "" && !settled {
 			r.doubt = snapshot.DoubtUnsettled
 		}
 		if isChart {
@@ -83,7 +99,7 @@ func AddArgo(all *[]Release, data []byte) {
 }
 
 func (s argoSource) release(synced string) (r Release, isChart bool) {
-	r = Release{by: snapshot.ByArgoCD, chart: s.Chart, version: cmp.Or(exact(s.TargetRevision), exact(synced))}
+	r = Release{by: snapshot.ByArgoCD, chart: s.Chart, version: cmp.Or(exact(synced), exact(s.TargetRevision))}
 	switch {
 	case s.Chart != "":
 	case strings.HasPrefix(s.RepoURL, "oci://"):

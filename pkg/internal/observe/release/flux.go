@@ -64,14 +64,19 @@ func AddFlux(all *[]Release, data []byte) {
 	}
 
 	switch {
-	case slices.ContainsFunc(h.Spec.ValuesFrom, func(from valuesFrom) bool { return from.TargetPath != "" }):
-		r.doubt, r.values = snapshot.DoubtOtherValues, nil // such a one replaces the inline value
-	case r.partial:
-		r.doubt = snapshot.DoubtOtherValues
+	case len(chart.ValuesFiles) > 0: // Helm gets them as the chart's defaults
+		r.pastRecord = snapshot.DoubtOtherValues
 	case len(h.Spec.PostRenderers) > 0:
-		r.doubt = snapshot.DoubtPatched
+		r.pastRecord = snapshot.DoubtPatched
 	case h.Status.ObservedGeneration < h.Metadata.Generation || !meta.IsStatusConditionTrue(h.Status.Conditions, "Ready"):
-		r.doubt = snapshot.DoubtUnsettled
+		r.pastRecord = snapshot.DoubtUnsettled
+	}
+	r.doubt = r.pastRecord
+	if r.partial {
+		r.doubt = snapshot.DoubtOtherValues
+	}
+	if slices.ContainsFunc(h.Spec.ValuesFrom, func(from valuesFrom) bool { return from.TargetPath != "" }) {
+		r.values = nil // such a one replaces the inline value
 	}
 	*all = append(*all, r)
 }

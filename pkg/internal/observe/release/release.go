@@ -32,6 +32,8 @@ type Release struct {
 	defaults values
 	// partial is set if other values lie under these.
 	partial bool
+	// pastRecord is a doubt of Flux's that Helm's record does not settle.
+	pastRecord string
 	// revision orders Helm's records of one release.
 	revision int
 }
@@ -39,8 +41,9 @@ type Release struct {
 // NamespaceOf is where a component's chart is installed.
 func NamespaceOf(c recipe.Component) string { return cmp.Or(c.Namespace, c.Name) }
 
-// Compare returns, for each tool, its release that is most like the component.
-func Compare(c recipe.Component, all []Release) []snapshot.Release {
+// Compare returns, for each tool, its releases of the component's chart. Where several components
+// have that chart in that namespace, it leaves out a release that is just as another has it.
+func Compare(c recipe.Component, components []recipe.Component, all []Release) []snapshot.Release {
 	var found []snapshot.Release
 	for _, by := range []string{snapshot.ByHelm, snapshot.ByFlux, snapshot.ByArgoCD} {
 		candidates := slices.DeleteFunc(slices.Clone(all), func(r Release) bool { return r.by != by || r.namespace != NamespaceOf(c) })
@@ -49,18 +52,22 @@ func Compare(c recipe.Component, all []Release) []snapshot.Release {
 			ofChart = slices.DeleteFunc(candidates, func(r Release) bool { return r.name != c.Name || r.chart == "" && r.doubt == "" })
 		}
 		// Flux installs with Helm, whose record has the values from every source.
-		if len(ofChart) == 0 || by == snapshot.ByFlux && len(found) > 0 {
-			continue
-		}
-		var compared []snapshot.Release
+		recorded := by == snapshot.ByFlux && len(found) > 0
+		slices.SortFunc(ofChart, func(a, b Release) int { return cmp.Compare(a.name, b.name) })
 		for _, r := range ofChart {
-			compared = append(compared, r.compare(c))
+			switch compared := r.compare(c); {
+			case recorded && r.pastRecord != "":
+				found = append(found, snapshot.Release{By: by, Name: r.name, Chart: compared.Chart, Doubt: r.pastRecord})
+			case !recorded && (differences(compared) == 0 || !slices.ContainsFunc(components, r.isJustAs)):
+				found = append(found, compared)
+			}
 		}
-		found = append(found, slices.MinFunc(compared, func(a, b snapshot.Release) int {
-			return cmp.Or(differences(a)-differences(b), cmp.Compare(a.Doubt, b.Doubt), cmp.Compare(a.Name, b.Name))
-		}))
 	}
 	return found
+}
+
+func (r Release) isJustAs(c recipe.Component) bool {
+	return r.namespace == NamespaceOf(c) && r.isChartOf(c) && differences(r.compare(c)) == 0
 }
 
 func differences(r snapshot.Release) int { return len(r.Changed) + len(r.Missing) + len(r.Added) }

@@ -31,7 +31,7 @@ func compared(t *testing.T, add func(*[]release.Release, []byte), object string,
 	require.NoError(t, err, object)
 	var all []release.Release
 	add(&all, data)
-	found := release.Compare(component(t), all)
+	found := release.Compare(component(t), nil, all)
 	if len(found) == 0 {
 		return "none"
 	}
@@ -55,7 +55,8 @@ status:
 	for _, c := range [][]string{
 		{"1.2.3 [] [] []"},
 		{"1.2.3 [] [] []", "chart: {spec: {chart: meter-chart, version: 1.x}}", "chartRef: {kind: OCIRepository, name: x}"},
-		{"1.2.3 [] [] []", "interval: 10", `interval: "10", empty: {}`},
+		{"1.2.3 [] [] []", "interval: 10", `interval: "10"`},
+		{"1.2.3 [] [] [volume.emptyDir]", "interval: 10", "interval: 10, volume: {emptyDir: {}}"},
 		{"[] [] []", "history:", "other:"},
 		{"1.2.3 [interval] [] []", "interval: 10", "interval: s3cret"},
 		{"1.2.3 [log.json] [] []", "json: false", `json: "false"`},
@@ -98,6 +99,9 @@ status: {sync: {status: Synced, revision: 1.2.3}}
 		{"1.2.3 values-elsewhere [] [] []", "values:", "valueFiles: [prod.yaml], values:"},
 		{"1.2.3 unreadable [] [] []", "{interval: 9,", "{{s3cret"},
 		{"1.2.3 unsettled [] [] []", "Synced", "OutOfSync"},
+		{"1.2.3 unsettled [] [] []", "Synced", "Synced, comparedTo: {source: {chart: meter-chart}}"},
+		{"1.2.2 [] [] []", `"1.*"`, "1.2.3", "revision: 1.2.3", "revision: 1.2.2"},
+		{"none", "values:", "namespace: other, values:"},
 		{"none", "kubernetes.default.svc", "far.example"},
 	} {
 		assert.Equal(t, c[0], compared(t, release.AddArgo, object, c[1:]), c)
@@ -109,5 +113,32 @@ func TestARecordOfHelmThatCannotBeReadIsNoMatch(t *testing.T) {
 	secret.Namespace, secret.Labels = "tools", map[string]string{"name": "meter", "status": "deployed", "version": "1"}
 	var all []release.Release
 	release.AddHelm(&all, secret)
-	assert.Equal(t, []snapshot.Release{{By: snapshot.ByHelm, Name: "meter", Doubt: snapshot.DoubtUnreadable}}, release.Compare(component(t), all))
+	assert.Equal(t, []snapshot.Release{{By: snapshot.ByHelm, Name: "meter", Doubt: snapshot.DoubtUnreadable}}, release.Compare(component(t), nil, all))
+}
+
+func TestEveryReleaseOfTheChartIsSomeComponents(t *testing.T) {
+	var all []release.Release
+	for name, interval := range map[string]int{"a": 10, "b": 99} {
+		release.AddFlux(&all, fmt.Appendf(nil, `{"metadata": {"name": %q, "namespace": "tools"}, "spec": {"chart": {"spec": {"chart": "meter-chart"}},
+			"values": {"interval": %d}}}`, name, interval))
+	}
+	own, sibling := component(t), component(t)
+	own.Values, sibling.Values = map[string]any{"interval": 10}, map[string]any{"interval": 99}
+
+	alone := release.Compare(own, []recipe.Component{own}, all)
+	require.Len(t, alone, 2)
+	assert.Equal(t, []string{"interval"}, alone[1].Changed)
+	assert.Equal(t, alone[:1], release.Compare(own, []recipe.Component{own, sibling}, all))
+}
+
+func TestHelmsRecordDoesNotExcuseWhatFluxDoesBesideIt(t *testing.T) {
+	secret := &corev1.Secret{Type: "helm.sh/release.v1"}
+	secret.Namespace, secret.Labels = "tools", map[string]string{"name": "meter", "status": "deployed"}
+	for spec, want := range map[string]int{`"valuesFrom": [{}]`: 1, `"postRenderers": [{}]`: 2} {
+		var all []release.Release
+		release.AddHelm(&all, secret)
+		release.AddFlux(&all, []byte(`{"metadata": {"name": "mine", "namespace": "tools"}, "status": {"conditions": [{"type": "Ready", "status": "True"}]},
+			"spec": {"chart": {"spec": {"chart": "meter-chart"}}, `+spec+`}}`))
+		assert.Len(t, release.Compare(component(t), nil, all), want, spec)
+	}
 }

@@ -39,12 +39,14 @@ func (d differ) maps(prefix string, want, got, defaults values) {
 		usual, hasDefault := defaults[key]
 		innerA, isMapA := a.(values)
 		innerB, isMapB := b.(values)
-		innerUsual, _ := usual.(values)
+		innerUsual, isMapUsual := usual.(values)
 		// A null deletes the default, so it changes nothing where there is none.
 		isDefault := func(v any) bool { return d.knowsDefaults && (hasDefault || v == nil && prefix == "") && same(v, usual) }
 
+		// An empty map changes nothing only where the chart has a map there already.
+		loneEmpty := wanted != given && (isMapA || isMapB) && len(innerA)+len(innerB) == 0 && !isMapUsual
 		switch {
-		case (isMapA || !wanted) && (isMapB || !given):
+		case (isMapA || !wanted) && (isMapB || !given) && !loneEmpty:
 			d.maps(path, innerA, innerB, innerUsual)
 		case wanted && given:
 			d.values(path, a, b)
