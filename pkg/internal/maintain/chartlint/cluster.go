@@ -1,6 +1,7 @@
 package chartlint
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,10 +22,10 @@ type cluster struct {
 
 func (in *cluster) add(c *recipe.Component, rel *release) {
 	in.objects, in.crds = append(in.objects, rel.objects...), append(in.crds, rel.crds...)
-	if rel.coverage != unseen || c.Health == nil {
+	if rel.coverage != unseen {
 		return
 	}
-	for _, name := range c.Health.CRDs {
+	for _, name := range watchedTypes(c) {
 		if group := schema.ParseGroupResource(name).Group; mayBring(c, group) {
 			in.vouched = append(in.vouched, group)
 		}
@@ -37,19 +38,43 @@ func mayBring(c *recipe.Component, group string) bool {
 	return c.Chart == "" || !strings.HasSuffix(group, ".k8s.io")
 }
 
-func (in *cluster) missingCRDs(c *recipe.Component, rel *release) []Fault {
-	const next = "add the component that has it, and name that in dependencyRefs"
+const next = "add the component that has it, and name that in dependencyRefs"
+
+// unserved finds the objects of a release whose kind neither it nor the cluster has.
+func (in *cluster) unserved(c *recipe.Component, rel *release) []Fault {
 	var faults []Fault
+	crds := slices.Concat(in.crds, rel.crds)
 	for _, o := range rel.objects {
 		excused := builtInKinds()[o.GroupKind()] || slices.Contains(in.vouched, o.Group) || rel.coverage == unseen && mayBring(c, o.Group)
-		if !excused && !slices.ContainsFunc(in.crds, func(d crd) bool { return d.GroupKind == o.GroupKind() }) {
+		switch {
+		case excused || slices.ContainsFunc(crds, func(d crd) bool { return d.serves(o.GroupVersionKind) }):
+		case slices.ContainsFunc(crds, func(d crd) bool { return d.GroupKind == o.GroupKind() }):
+			faults = append(faults, faultf(NoCRD, "the CRD of %s does not serve %s; use a version that it does", o.GroupKind(), o.Version))
+		default:
 			faults = append(faults, faultf(NoCRD, "nothing at hand installs the CRD of %s before it is used; %s", o.GroupKind(), next))
 		}
 	}
+	return faults
+}
+
+// watchedTypes are those that a component's health rules need, but for Kubernetes' own.
+func watchedTypes(c *recipe.Component) []string {
 	if c.Health == nil {
-		return faults
+		return nil
 	}
-	for _, name := range c.Health.CRDs {
+	names := slices.Clone(c.Health.CRDs)
+	for _, rule := range c.Health.Resources {
+		group := schema.ParseGroupResource(rule.Type).Group
+		if !slices.ContainsFunc(slices.Collect(maps.Keys(builtInKinds())), func(kind schema.GroupKind) bool { return kind.Group == group }) {
+			names = append(names, rule.Type)
+		}
+	}
+	return names
+}
+
+func (in *cluster) missingCRDs(c *recipe.Component, rel *release) []Fault {
+	faults := in.unserved(c, rel)
+	for _, name := range watchedTypes(c) {
 		want := schema.ParseGroupResource(name)
 		if !slices.Contains(in.vouched, want.Group) && !slices.ContainsFunc(in.crds, func(d crd) bool { return d.Group == want.Group && d.plural == want.Resource }) {
 			faults = append(faults, faultf(NoCRD, "its health rules want the CRD %s, which nothing at hand installs; switch it on in the values, or %s", name, next))

@@ -64,11 +64,25 @@ var builtInKinds = sync.OnceValue(func() map[schema.GroupKind]bool {
 func servedAt(v *version.Version) []string {
 	var apis []string
 	for kind, since := range builtIn() {
-		if since <= v.Minor() && !strings.Contains(kind.Version, "alpha") && !strings.Contains(kind.Version, "beta") {
+		if since <= v.Minor() && isStable(kind.Version) {
 			apis = append(apis, kind.GroupVersion().String(), kind.GroupVersion().String()+"/"+kind.Kind)
 		}
 	}
 	return apis
+}
+
+func isStable(version string) bool {
+	return !strings.Contains(version, "alpha") && !strings.Contains(version, "beta")
+}
+
+func betaAPIs(objects []object) []Fault {
+	var faults []Fault
+	for _, o := range objects {
+		if builtInKinds()[o.GroupKind()] && !isStable(o.Version) {
+			faults = append(faults, faultf(KubernetesFloor, "%s of %s is off by default, or gone; use its stable version", o.Kind, o.GroupVersion()))
+		}
+	}
+	return faults
 }
 
 func newerAPIs(objects []object, floor *version.Version) []Fault {

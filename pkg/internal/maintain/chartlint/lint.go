@@ -94,9 +94,10 @@ func (l *linter) leaf(ctx context.Context, r *recipe.Recipe) error {
 		if err != nil {
 			return fmt.Errorf("%s of %s: %w", name, r.Metadata.Name, err)
 		}
+		early := installed.unserved(c, rel.first)
 		installed.add(c, rel)
 
-		faults := slices.Concat(rel.faults, installed.missingCRDs(c, rel), installed.publicServices(rel, r.Criteria.Service))
+		faults := slices.Concat(rel.faults, early, installed.missingCRDs(c, rel), installed.publicServices(rel, r.Criteria.Service))
 		if r.Criteria.Service == "gke" {
 			faults = append(faults, installed.missingQuotas(rel)...)
 		}

@@ -62,7 +62,16 @@ func (rel *release) add(root *yaml.Node, namespace string) {
 		}
 	case "CustomResourceDefinition":
 		kind := schema.GroupKind{Group: o.text("spec", "group"), Kind: o.text("spec", "names", "kind")}
-		rel.crds = append(rel.crds, crd{kind, o.text("spec", "names", "plural")})
+		d := crd{GroupKind: kind, plural: o.text("spec", "names", "plural")}
+		for _, v := range items(root, "spec", "versions") {
+			if d.served == nil {
+				d.served = []string{}
+			}
+			if yamldoc.Text(v, "served") == "true" {
+				d.served = append(d.served, yamldoc.Text(v, "name"))
+			}
+		}
+		rel.crds = append(rel.crds, d)
 	default:
 		rel.objects = append(rel.objects, o)
 	}

@@ -10,12 +10,12 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 )
 
-// internalBy has the annotation that keeps each service's load balancers off the internet.
-var internalBy = map[string]struct{ key, value string }{
-	"aks": {"service.beta.kubernetes.io/azure-load-balancer-internal", "true"},
-	"eks": {"service.beta.kubernetes.io/aws-load-balancer-scheme", "internal"},
-	"gke": {"networking.gke.io/load-balancer-type", "Internal"},
-	"oke": {"service.beta.kubernetes.io/oci-load-balancer-internal", "true"},
+// internalBy has the annotations that keep each service's load balancers off the internet.
+var internalBy = map[string]map[string]string{
+	"aks": {"service.beta.kubernetes.io/azure-load-balancer-internal": "true"},
+	"eks": {"service.beta.kubernetes.io/aws-load-balancer-scheme": "internal", "service.beta.kubernetes.io/aws-load-balancer-internal": "true"},
+	"gke": {"networking.gke.io/load-balancer-type": "Internal", "cloud.google.com/load-balancer-type": "Internal"},
+	"oke": {"service.beta.kubernetes.io/oci-load-balancer-internal": "true", "oci-network-load-balancer.oraclecloud.com/internal": "true"},
 }
 
 // publicServices takes a Gateway for a LoadBalancer, as its controllers do, unless its parameters say otherwise.
@@ -51,12 +51,26 @@ func (in *cluster) serviceOf(gateway object) *yaml.Node {
 
 func isPublic(root *yaml.Node, defaultType, service string) bool {
 	kind := cmp.Or(yamldoc.Text(root, "spec", "type"), defaultType)
-	ranges := items(root, "spec", "loadBalancerSourceRanges")
-	open := len(ranges) == 0 || slices.ContainsFunc(ranges, func(r *yaml.Node) bool { return strings.HasSuffix(r.Value, "/0") })
-	return kind == "LoadBalancer" && open && !isInternal(pairs(root, "metadata", "annotations"), service)
+	annotations := pairs(root, "metadata", "annotations")
+	var ranges []string
+	for _, r := range items(root, "spec", "loadBalancerSourceRanges") {
+		ranges = append(ranges, r.Value)
+	}
+	if len(ranges) == 0 {
+		ranges = strings.Fields(strings.ReplaceAll(annotations["service.beta.kubernetes.io/load-balancer-source-ranges"], ",", " "))
+	}
+	open := len(ranges) == 0 || slices.ContainsFunc(ranges, func(r string) bool { return strings.HasSuffix(r, "/0") })
+	return kind == "LoadBalancer" && open && !isInternal(annotations, service)
 }
 
 func isInternal(annotations map[string]string, service string) bool {
-	by, known := internalBy[service]
-	return known && strings.EqualFold(annotations[by.key], by.value)
+	if annotations["service.beta.kubernetes.io/aws-load-balancer-scheme"] == "internet-facing" { // it overrules the older one
+		return false
+	}
+	for key, value := range internalBy[service] {
+		if strings.EqualFold(annotations[key], value) {
+			return true
+		}
+	}
+	return false
 }

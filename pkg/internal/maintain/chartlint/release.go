@@ -30,11 +30,19 @@ type release struct {
 	objects  []object
 	crds     []crd
 	faults   []Fault
+	// first is what is applied before the chart. The release has all of it too.
+	first *release
 }
 
 type crd struct {
 	schema.GroupKind
 	plural string
+	// served is nil if the versions are not known.
+	served []string
+}
+
+func (d crd) serves(kind schema.GroupVersionKind) bool {
+	return d.GroupKind == kind.GroupKind() && (d.served == nil || slices.Contains(d.served, kind.Version))
 }
 
 // release is worked out once for all the leaves that have a component alike.
@@ -65,15 +73,30 @@ func (l *linter) release(ctx context.Context, c *recipe.Component, floor *versio
 		rel.coverage = unseen // or all that it would have installed is a fault too
 		rel.faults = append(rel.faults, faultf(Render, "it does not render: %v", err))
 	}
+	rel.first = preManifests(ctx, *c, floor)
 	if c.Source != "" {
 		l.coverage[strings.TrimSpace(cmp.Or(c.Chart, c.Name)+" "+cmp.Or(c.Version, c.Tag))] = rel.coverage
 	}
 	if !slices.ContainsFunc(rel.faults, func(f Fault) bool { return f.Rule == KubernetesFloor }) {
 		rel.faults = append(rel.faults, newerAPIs(rel.objects, floor)...)
 	}
+	if rel.coverage == whole { // another's rendering may have been for a cluster that serves them
+		rel.faults = append(rel.faults, betaAPIs(rel.objects)...)
+	}
 	rel.faults = append(rel.faults, healthFaults(c, rel, l.catalog.Operands(c.Name))...)
 	l.releases[key] = rel
 	return rel, context.Cause(ctx)
+}
+
+// preManifests is empty if they do not render, which the whole release reports.
+func preManifests(ctx context.Context, c recipe.Component, floor *version.Version) *release {
+	c.Manifests = nil
+	first := &release{coverage: whole}
+	files, _ := renderer{&c, []*chart.Local{chart.Manifests(&c)}, floor}.files(ctx, c.Values)
+	for name, text := range files {
+		_ = first.read(name, []byte(text), c.Namespace)
+	}
+	return first
 }
 
 // render tries the oldest Kubernetes that the leaf allows. What fails only there is the floor's fault.

@@ -51,7 +51,7 @@ func openRenderings(dir string) (*renderings, error) {
 		return nil, fmt.Errorf("%s must start with the columns %s, between tabs", path, strings.Join(header, ", "))
 	}
 	for _, row := range rows[1:] {
-		r.crds[row[0]] = append(r.crds[row[0]], crd{schema.GroupKind{Group: row[1], Kind: row[3]}, row[4]})
+		r.crds[row[0]] = append(r.crds[row[0]], crd{schema.GroupKind{Group: row[1], Kind: row[3]}, row[4], strings.Split(row[2], ",")})
 	}
 	return r, nil
 }
