@@ -15,6 +15,10 @@ spec:
       # A pool as GKE makes it.
       cloud:
         advertiser: external
+        constraints:
+          - name: NodeTopology.gpu-nodes.label
+            value: "!gke-no-default-nvidia-gpu-device-plugin"
+            remediation: GKE's device plugin does not run there. Make the pool without this label, or use gpuStack=operator.
         componentRefs:
           - name: gpu-operator
             overrides:

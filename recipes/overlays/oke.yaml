@@ -12,7 +12,11 @@ spec:
     default: image-driver
     values:
       # An image with the driver and the toolkit, and no NvidiaGpuPlugin add-on.
-      image-driver: {}
+      image-driver:
+        componentRefs:
+          - name: gpu-operator
+            overrides:
+              devicePlugin: {enabled: true}
       # That image, with the add-on.
       cloud:
         advertiser: external
@@ -27,6 +31,7 @@ spec:
             overrides:
               driver: {enabled: true}
               toolkit: {enabled: true}
+              devicePlugin: {enabled: true}
           - name: nvidia-dra-driver-gpu
             overrides:
               nvidiaDriverRoot: /run/nvidia/driver

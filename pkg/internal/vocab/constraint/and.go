@@ -9,9 +9,9 @@ import (
 const maxNarrowed = 16
 
 // And writes the constraint that holds where both do. It is false unless both
-// are ranges of versions, and other is a single one.
+// are ranges of versions.
 func (e Expr) And(other Expr) (string, bool) {
-	if !e.isRanges() || !other.isRanges() || len(other.alternatives) > 1 || len(e.alternatives) > maxNarrowed {
+	if !e.isRanges() || !other.isRanges() || len(e.alternatives)*len(other.alternatives) > maxNarrowed {
 		return "", false
 	}
 	if e.isFloor() && other.isFloor() && e.Weakens(other) {
@@ -22,7 +22,9 @@ func (e Expr) And(other Expr) (string, bool) {
 	}
 	var alternatives []string
 	for alternative := range strings.SplitSeq(e.text, "||") {
-		alternatives = append(alternatives, strings.TrimSpace(alternative)+" "+other.text)
+		for narrower := range strings.SplitSeq(other.text, "||") {
+			alternatives = append(alternatives, strings.TrimSpace(alternative)+" "+strings.TrimSpace(narrower))
+		}
 	}
 	return strings.Join(alternatives, " || "), true
 }
