@@ -69,7 +69,7 @@ does. It exits 1 if an image could not be audited in full, or on a finding that
 	})
 	flags.StringVarP(&o.format, "format", "t", "table", "output format: table, json, sarif")
 	flags.StringVarP(&o.output, "output", "o", "", "write the report to `FILE`")
-	flags.StringVar(&o.platform, "platform", "", "the `OS/ARCH` to take from an image that has several (default: this machine's)")
+	flags.StringVar(&o.platform, "platform", "", "the `OS/ARCH` to take from an image that has several (default: the nodes', else all)")
 	flags.IntVar(&o.jobs, "jobs", 2, "how many images to unpack at once")
 	o.register(cmd)
 	cacheFlag(cmd, &o.cache)
@@ -110,6 +110,10 @@ func (a *app) audit(ctx context.Context, o *auditOptions) error {
 	subject, err := o.subject(ctx)
 	if err != nil {
 		return err
+	}
+	auditor.Platforms = subject.platforms
+	if o.platform != "" {
+		auditor.Platforms = []string{o.platform}
 	}
 	signer, err := o.signer(ctx, subject.bundle, a.Console())
 	if err != nil {

@@ -26,8 +26,10 @@ type auditSubject struct {
 	bundle  *evidence.Bundle // nil unless the input is evidence
 	partial bool             // it is of a cluster, which may run more
 
-	targets []audit.Target
-	unnamed []audit.Unnamed
+	// platforms are the nodes', if all of them tell theirs.
+	platforms []string
+	targets   []audit.Target
+	unnamed   []audit.Unnamed
 }
 
 func (o *auditOptions) subject(ctx context.Context) (*auditSubject, error) {
@@ -100,9 +102,21 @@ func (o *auditOptions) read(ctx context.Context) (*auditSubject, error) {
 	}
 	// Only the recipe's BOM tells what a masked image is a copy of.
 	if running, whole := bom.Running(observed); whole {
-		return &auditSubject{bom: running, bundle: bundle}, nil
+		return &auditSubject{bom: running, bundle: bundle, platforms: platformsOf(observed)}, nil
 	}
-	return &auditSubject{bom: b, bundle: bundle, partial: true}, nil
+	return &auditSubject{bom: b, bundle: bundle, partial: true, platforms: platformsOf(observed)}, nil
+}
+
+func platformsOf(s *snapshot.Snapshot) []string {
+	var platforms []string
+	for _, group := range s.Nodes {
+		system, architecture := group.Labels["kubernetes.io/os"], group.Labels["kubernetes.io/arch"]
+		if architecture == "" {
+			return nil
+		}
+		platforms = append(platforms, cmp.Or(system, "linux")+"/"+architecture)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(platforms)))
 }
 
 // readFile returns nil for a recipe or a pointer, and notes which of the two it is.
@@ -128,7 +142,7 @@ func (o *auditOptions) readFile() (*auditSubject, error) {
 		if !b.Observed {
 			return nil, fmt.Errorf("%s does not list the pods; take one with 'aicr snapshot', as a user who may list them", o.input)
 		}
-		return &auditSubject{bom: b, partial: !whole}, nil
+		return &auditSubject{bom: b, partial: !whole, platforms: platformsOf(s)}, nil
 	case yamldoc.Get(root, "attestations") != nil:
 		o.evidence = o.input
 	case strings.HasPrefix(strings.ToLower(yamldoc.Text(root, "kind")), "recipe"):

@@ -105,7 +105,7 @@ type Need struct {
 	Optional bool
 }
 
-// AsJSON, after a top-level path such as spec, asks for all below it as one field of JSON.
+// AsJSON follows a top-level path such as spec, and asks for all below it as one field of JSON.
 const AsJSON = "@json"
 
 // Key is the need's key in Snapshot.Lists.

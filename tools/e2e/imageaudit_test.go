@@ -21,6 +21,11 @@ import (
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/crane"
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -84,11 +89,7 @@ func (a auditor) keyItem(name, file string) string {
 }
 
 func (a auditor) list(names ...string) string {
-	var lines string
-	for _, name := range names {
-		lines += a.under + "/" + name + ":1\n"
-	}
-	a.write("images.txt", lines)
+	a.write("images.txt", a.under+"/"+strings.Join(names, ":1\n"+a.under+"/")+":1\n")
 	return "images.txt"
 }
 
@@ -248,6 +249,53 @@ func TestImageAuditFindsARealFlaw(t *testing.T) {
 	assert.Equal(t, []string{"incomplete trusted none 0 flawed:1"}, a.rows(a.audit(with("--max-db-age", "1d")...).exits(1).says("which is too old")))
 	a.terminal = a.with("GRYPE_DB_CACHE_DIR=" + t.TempDir())
 	assert.Equal(t, []string{"incomplete trusted none ? flawed:1"}, a.rows(a.audit(args...).exits(1).says("database does not exist")))
+}
+
+func TestImageAuditScansThePlatformsThatRun(t *testing.T) {
+	a := newAuditor(t)
+	program, err := os.ReadFile(programPath(t, "flawed"))
+	require.NoError(t, err)
+	var index v1.ImageIndex = empty.Index
+	for architecture, files := range map[string]map[string][]byte{
+		"arm64": {"app": program},
+		"amd64": {"var/lib/dpkg/status": []byte("Package: a\nStatus: install ok installed\nVersion: 1\n")},
+	} {
+		ref := a.under + "/" + architecture + ":1"
+		_, err := testimage.PushFilesFor(architecture, ref, files)
+		require.NoError(t, err)
+		image, err := crane.Pull(ref)
+		require.NoError(t, err)
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: architecture}}})
+	}
+	both, err := name.ParseReference(a.under + "/both:1")
+	require.NoError(t, err)
+	require.NoError(t, remote.WriteIndex(both, index))
+	digest, err := index.Digest()
+	require.NoError(t, err)
+
+	const flaw = "GHSA-28r2-q6m8-9hpx"
+	a.audit(a.list("both")).exits(0).says(flaw)
+	a.audit(a.list("arm64"), "--platform", "linux/amd64").exits(0).says(flaw)
+	a.audit(a.list("both"), "--platform", "linux/s390x").exits(1).says("no image for linux/s390x")
+
+	onNodes := func(architecture string, digests ...string) result {
+		s, err := snapshot.Parse("snapshot.yaml", []byte(terminal{t: t}.read("../../docs/examples/snapshot.yaml")))
+		require.NoError(t, err)
+		for _, group := range s.Nodes {
+			group.Labels["kubernetes.io/arch"] = architecture
+		}
+		s.Images = nil
+		for _, digest := range digests {
+			s.Images = append(s.Images, snapshot.PodImage{Namespace: "a", Image: both.String(), Digest: digest, Pods: 1})
+		}
+		data, err := s.Marshal()
+		require.NoError(t, err)
+		a.write("snapshot.yaml", string(data))
+		return a.audit("snapshot.yaml")
+	}
+	onNodes("arm64", digest.String()).exits(0).says(flaw)
+	assert.NotContains(t, onNodes("amd64", digest.String()).exits(0).says("scanned linux/amd64").stdout, flaw)
+	onNodes("amd64", digest.String(), "").exits(1).says("did not tell which digest")
 }
 
 func TestImageAuditAttachedToEvidence(t *testing.T) {

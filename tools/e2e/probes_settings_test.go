@@ -62,11 +62,12 @@ func (p *probeCluster) recipeWith(t *testing.T, settings map[string]string) stri
 	data, err := os.ReadFile(p.recipe)
 	require.NoError(t, err)
 	const phase = "    conformance:\n"
-	more := phase + "      constraints:\n"
+	var more strings.Builder
+	more.WriteString(phase + "      constraints:\n")
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		more += fmt.Sprintf("        - {name: %s, value: %q}\n", name, settings[name])
+		fmt.Fprintf(&more, "        - {name: %s, value: %q}\n", name, settings[name])
 	}
-	return strings.Replace(string(data), phase, more, 1)
+	return strings.Replace(string(data), phase, more.String(), 1)
 }
 
 // copyService gives a Service's pods another name and port.

@@ -26,11 +26,16 @@ func Push(ref string, packages ...string) (string, error) {
 
 // PushFiles pushes an image that holds the files, and returns its digest.
 func PushFiles(ref string, files map[string][]byte) (string, error) {
+	return PushFilesFor(runtime.GOARCH, ref, files)
+}
+
+// PushFilesFor is PushFiles for any architecture.
+func PushFilesFor(architecture, ref string, files map[string][]byte) (string, error) {
 	layer, err := crane.Layer(files)
 	if err != nil {
 		return "", err
 	}
-	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: runtime.GOARCH})
+	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: architecture})
 	if err != nil {
 		return "", err
 	}

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -43,6 +42,8 @@ type Auditor struct {
 	// Root is asked for only when a certificate names a signer whom the policy trusts.
 	Root func() (*sign.Root, error)
 	Jobs int
+	// Platforms are those to scan of an image that has several. If there are none, it is all for Linux.
+	Platforms []string
 	// Progress is called, concurrently, as each image is done.
 	Progress func(done, of int, image *Image)
 }
@@ -51,13 +52,14 @@ type Auditor struct {
 type job struct {
 	Image
 	Target
-	repo *oci.Repository // nil if the image is not to be had
+	repo     *oci.Repository // nil if the image is not to be had
+	manifest *oci.Manifest
 }
 
 // Run fails only if it is interrupted: all else is in the report.
 func (a *Auditor) Run(ctx context.Context, targets []Target, unnamed []Unnamed) (*Report, error) {
 	r := &Report{
-		SchemaVersion: 1, Platform: a.Scanner.Platform(), Database: a.Grype.Database,
+		SchemaVersion: 1, Database: a.Grype.Database,
 		PolicyDigest: a.Policy.digest, VEXDigests: a.VEX.digests,
 	}
 	r.Summary.AuditedAt = time.Now().UTC().Truncate(time.Millisecond)
@@ -69,7 +71,7 @@ func (a *Auditor) Run(ctx context.Context, targets []Target, unnamed []Unnamed) 
 	contents := map[string]func() inside{} // by digest, which several repositories may hold
 	for _, j := range jobs {
 		if j.repo != nil && contents[j.Digest] == nil {
-			contents[j.Digest] = sync.OnceValue(func() inside { return a.lookInside(ctx, j.Target) })
+			contents[j.Digest] = sync.OnceValue(func() inside { return a.lookInside(ctx, j) })
 		}
 		look := contents[j.Digest]
 		group.Go(func() error {
@@ -129,11 +131,11 @@ func (a *Auditor) locate(ctx context.Context, targets []Target) []*job {
 			continue
 		}
 		jobs[i].Tags = slices.Compact(slices.Sorted(slices.Values(append(jobs[i].Tags, j.Tags...))))
-		jobs[i].Guessed = jobs[i].Guessed && j.Guessed
+		jobs[i].Guessed = jobs[i].Guessed || j.Guessed
 	}
 	for _, j := range jobs {
 		if j.Guessed && j.repo != nil {
-			j.gap("no node told which digest it ran, so this is what its tag points to now", nil)
+			j.gap("a pod's node did not tell which digest it runs, so this is what its tag points to now", nil)
 		}
 	}
 	return jobs
@@ -156,44 +158,13 @@ func (a *Auditor) open(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	j.repo, j.Digest = repo, manifest.Digest()
+	j.repo, j.manifest, j.Digest = repo, manifest, manifest.Digest()
 	j.Target.Ref.Digest = j.Digest
 	return nil
 }
 
-// inside is what Syft and Grype found in one digest.
-type inside struct {
-	packages        int
-	matched         bool
-	vulnerabilities []Vulnerability
-	gaps            []Gap
-}
-
-func (a *Auditor) lookInside(ctx context.Context, t Target) inside {
-	db := a.Grype.Database
-	if db.Built.IsZero() { // so gigabytes would be pulled for nothing
-		return inside{gaps: []Gap{{What: "not scanned, for lack of a database"}}}
-	}
-	sbom, err := a.Scanner.Scan(ctx, t.Ref, t.From)
-	if err != nil {
-		return inside{gaps: []Gap{{What: "not scanned", Detail: strings.TrimSpace(err.Error())}}}
-	}
-	if sbom.Packages == 0 {
-		return inside{gaps: []Gap{{What: "Syft found no package in it, so there was nothing to look up"}}}
-	}
-	found, err := a.Grype.Match(ctx, sbom.CycloneDX)
-	if err != nil {
-		return inside{packages: sbom.Packages, gaps: []Gap{{What: "Grype failed", Detail: err.Error()}}}
-	}
-	in := inside{packages: sbom.Packages, matched: true, vulnerabilities: found}
-	if db.Old {
-		in.gaps = []Gap{{What: "the database is too old"}}
-	}
-	return in
-}
-
 func (a *Auditor) record(i *Image, in inside) {
-	i.Packages, i.Gaps = in.packages, append(i.Gaps, in.gaps...)
+	i.Platforms, i.Packages, i.Gaps = in.platforms, in.packages, append(i.Gaps, in.gaps...)
 	if !in.matched {
 		return
 	}

@@ -53,7 +53,7 @@ func TestEachDigestIsScannedOnceAndAFaultIsNeverClean(t *testing.T) {
 		ref := imageref.Parse(server.Listener.Addr().String() + name)
 		_, err := testimage.Push(ref.String(), "libknown=1.2-3")
 		require.NoError(t, err)
-		targets = append(targets, Target{Ref: ref, From: ref.Repository(), Guessed: name != "/app:1"})
+		targets = append(targets, Target{Ref: ref, From: ref.Repository(), Guessed: name == "/copy:1"})
 	}
 	client, err := oci.NewClient(oci.Options{})
 	require.NoError(t, err)
@@ -71,7 +71,7 @@ func TestEachDigestIsScannedOnceAndAFaultIsNeverClean(t *testing.T) {
 	runs, err := os.ReadFile(grype + ".runs")
 	require.NoError(t, err)
 	assert.Equal(t, "run\n", string(runs))
-	assert.EqualValues(t, 2, blobs.Load(), "a config and a layer")
+	assert.EqualValues(t, 3, blobs.Load(), "the config for its platform, then a config and a layer")
 	assert.EqualValues(t, 2, r.Summary.Incomplete)
 
 	app, copied := r.Images[0], r.Images[1]
@@ -84,7 +84,7 @@ func TestEachDigestIsScannedOnceAndAFaultIsNeverClean(t *testing.T) {
 	blobs.Store(0)
 	_, err = a.Run(t.Context(), targets, nil)
 	require.NoError(t, err)
-	assert.Zero(t, blobs.Load(), "the SBOM is cached")
+	assert.EqualValues(t, 1, blobs.Load(), "the SBOM is cached")
 
 	empty := imageref.Parse(server.Listener.Addr().String() + "/empty:1")
 	_, err = testimage.PushFiles(empty.String(), map[string][]byte{"app": []byte("no package")})

@@ -156,11 +156,13 @@ func (g *Grype) Match(ctx context.Context, sbom []byte) ([]Vulnerability, error)
 		}
 		found = append(found, v)
 	}
-	order := func(a, b Vulnerability) int {
-		return cmp.Or(b.Severity.rank()-a.Severity.rank(), cmp.Compare(a.Severity, b.Severity),
-			cmp.Compare(a.ID, b.ID), cmp.Compare(a.Package, b.Package), cmp.Compare(a.Version, b.Version), cmp.Compare(a.PURL, b.PURL))
-	}
 	slices.SortFunc(found, order)
 	// A package counts once, however many of the image's files hold it.
 	return slices.CompactFunc(found, func(a, b Vulnerability) bool { return order(a, b) == 0 }), nil
+}
+
+// order puts the worst first.
+func order(a, b Vulnerability) int {
+	return cmp.Or(b.Severity.rank()-a.Severity.rank(), cmp.Compare(a.Severity, b.Severity),
+		cmp.Compare(a.ID, b.ID), cmp.Compare(a.Package, b.Package), cmp.Compare(a.Version, b.Version), cmp.Compare(a.PURL, b.PURL))
 }

@@ -14,7 +14,6 @@ import (
 type Report struct {
 	SchemaVersion int                   `json:"schemaVersion"`
 	Summary       evidence.AuditSummary `json:"summary"`
-	Platform      string                `json:"platform"`
 	Database      Database              `json:"database"`
 	// PolicyDigest and VEXDigests are those of the files that were applied.
 	PolicyDigest string   `json:"policyDigest,omitempty"`
@@ -47,6 +46,8 @@ type Image struct {
 	Signature  Signature   `json:"signature"`
 	Provenance *Provenance `json:"provenance,omitempty"`
 
+	// Platforms are those that were scanned, of an image that has several.
+	Platforms []string `json:"platforms,omitempty"`
 	// Counts is nil unless its packages were matched against a database.
 	Counts          *evidence.VulnerabilityCounts `json:"counts,omitempty"`
 	Packages        int                           `json:"packages"`

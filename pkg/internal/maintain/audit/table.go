@@ -63,6 +63,7 @@ func (i *Image) details(out *strings.Builder) {
 	if len(i.Tags) > 0 && i.Digest != "" {
 		line("digest", fmt.Sprintf("%.19s", i.Digest))
 	}
+	line("scanned", strings.Join(i.Platforms, ", "))
 	for _, gap := range i.Gaps {
 		line("gap", gap.String())
 	}

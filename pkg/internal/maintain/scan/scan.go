@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/anchore/stereoscope/pkg/image"
 	"github.com/anchore/syft/syft"
@@ -51,12 +50,9 @@ func New(cacheDir, platform string, registry oci.Options) (*Scanner, error) {
 	return s, os.MkdirAll(cacheDir, 0o755)
 }
 
-// Platform is the one that is taken from an image that has several.
-func (s *Scanner) Platform() string {
-	if s.platform == nil {
-		return "linux/" + runtime.GOARCH
-	}
-	return s.platform.String()
+// For returns a Scanner of another platform, with the same cache.
+func (s *Scanner) For(platform string) (*Scanner, error) {
+	return New(s.cacheDir, platform, s.registry)
 }
 
 // Scan lists the packages of ref, which must have a digest. It pulls that digest

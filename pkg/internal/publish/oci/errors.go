@@ -109,7 +109,7 @@ func (r *Repository) explainStatus(e *transport.Error, l login) error {
 		}
 		return failure(Forbidden, "access to %s is forbidden (%s): the repository is private and there is no login for it; make it public, or run \"docker login %s\"", r, status, host)
 	case http.StatusNotFound:
-		return failure(NotFound, "not found in %s (%s): it was never pushed, or it was deleted; publish it again", r, status)
+		return failure(NotFound, "not found in %s (%s): it was never pushed, or it was deleted; push or publish it again", r, status)
 	case http.StatusTooManyRequests:
 		return failure(RateLimited, "rate limited by %s (%s): try again later, or run \"docker login %s\" for a higher limit", host, status, host)
 	}

@@ -71,7 +71,9 @@ func Code(text string) g.Node { return h.Code(g.Text(text)) }
 func Badge(word string) g.Node { return h.Span(h.Class("badge "+Tone(word)), g.Text(word)) }
 
 // BadgeIf is a Badge that follows other content, where it applies.
-func BadgeIf(applies bool, word string) g.Node { return g.If(applies, g.Group{g.Text(" "), Badge(word)}) }
+func BadgeIf(applies bool, word string) g.Node {
+	return g.If(applies, g.Group{g.Text(" "), Badge(word)})
+}
 
 // Tone is the CSS class that colours a word.
 func Tone(word string) string {
@@ -92,7 +94,7 @@ func ChecksTable(results []check.Result) g.Node {
 	var rows []g.Node
 	for i, r := range results {
 		if i == 0 || r.Phase != results[i-1].Phase {
-			rows = append(rows, GroupRow(len(heads), string(r.Phase)))
+			rows = append(rows, GroupRow(len(heads), r.Phase))
 		}
 		seen := g.Group{List(r.Findings, g.Text), g.If(len(r.Findings) == 0, g.Text(r.Reason))}
 		for _, warning := range r.Warnings {
