@@ -253,6 +253,8 @@ linters:
         text: SA1019
       - path: tools/demo/main\.go # it only silences the registry's log
         linters: [depguard]
+      - path: aicr-kms/serve\.go # it only silences a library's log
+        linters: [depguard]
       - path: observe/inference/load\.go # the reader around the body closes it
         linters: [bodyclose]
 
