@@ -29,7 +29,7 @@ func bareMetal() (*testbed.Cluster, error) {
 	}
 	r.Components = slices.DeleteFunc(r.Components, func(c recipe.Component) bool { return c.Name != "gpu-operator" && c.Name != "nfd" })
 	for i := range r.Components {
-		r.Components[i].Namespace = "gpus"
+		r.Components[i].Namespace, r.Components[i].Manifests = "gpus", nil
 	}
 	return testbed.StartFilled(r, testbed.Layout{})
 }

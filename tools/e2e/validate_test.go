@@ -179,7 +179,7 @@ func TestWhatASnapshotDidNotCollectIsReadLiveFromItsOwnCluster(t *testing.T) {
 
 	nvidia, err := os.ReadFile("../../pkg/snapshot/testdata/nvidia.yaml")
 	require.NoError(t, err)
-	term.write("nvidia.yaml", strings.Replace(string(nvidia), "24.10", "24.04", 1))
+	term.write("nvidia.yaml", strings.NewReplacer("24.10", "24.04", "1.33.5", "1.34.3").Replace(string(nvidia)))
 	assert.Contains(t, term.aicr(readOnly("-s", "nvidia.yaml", "--skip-check", "gpu-operator-health")...).exits(0).stdout,
 		"nothing shows that this is the snapshot's cluster")
 }
