@@ -10,10 +10,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -35,6 +37,10 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	// Under nohup, aicr would inherit that and outlive the tests' hang-ups. A signal that is caught is not inherited.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	var err error
 	if binDir, err = os.MkdirTemp("", "aicr-e2e-"); err != nil {
 		fmt.Fprintln(os.Stderr, err)
