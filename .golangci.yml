@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e, e2epods]
+  build-tags: [e2e, e2epods, trial]
   allow-parallel-runners: true
 
 linters:

@@ -32,6 +32,7 @@ spec:
   parallelism: 2
   template:
     spec:
+      restartPolicy: Never
       schedulerName: kai-scheduler
       nodeSelector: {hushcorp.example/pool: gpu}
       containers:
@@ -48,6 +49,7 @@ func (c *recorded) submit(texts ...string) {
 		}
 	}
 	c.list(snapshot.Need{Type: "resourceslices.resource.k8s.io", Fields: []string{"spec"}})
+	c.s.Workloads = append(c.s.Workloads, snapshot.Workload{Kind: "Deployment", Namespace: "hushcorp-shop", Name: "volcano-scheduler", Ready: 1})
 	var set workload.Set
 	for _, text := range texts {
 		require.NoError(c.t, set.Add("/home/hushcorp/job.yaml", []byte(text)))
@@ -69,7 +71,7 @@ func TestPreflight(t *testing.T) {
 		{"sound", with(), manifest, Passed, "job.yaml:7: Job hushcorp-job: 2 members (nvidia.com/gpu 16)"},
 		{"admitted", with(), queue, Passed, "fits KAI queue hushcorp-queue"},
 		{"room", with(), nodes, Passed, "2 pods, kept together by nvidia.com/gpu.clique; the 4 nodes that it may use have free: nvidia.com/gpu 32"},
-		{"an image", with("train:1", "train"), manifest, Failed, "job.yaml:20: image hushcorp.example/train goes by the tag latest"},
+		{"an image", with("train:1", "train"), manifest, Failed, "job.yaml:21: image hushcorp.example/train goes by the tag latest"},
 		{"a resource", with("nvidia.com/gpu: 8", "hushcorp: 8"), manifest, Failed, "hushcorp is no valid resource name"},
 		{"a device", with("nvidia.com/gpu: 8", "hushcorp.example/chip: 8"), nodes, Failed, "4 short of hushcorp.example/chip"},
 		{"a kind", with("batch/v1\nkind: Job", "hushcorp.example/v1\nkind: hushcorp"), manifest, Error, "may make pods"},

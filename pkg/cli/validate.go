@@ -63,7 +63,7 @@ the evidence was not signed or pushed.`,
 	flags.StringVarP(&f.snapshot, "snapshot", "s", "", "judge this snapshot `FILE` instead of taking one")
 	flags.StringSliceVar(&o.Selection.Phases, "phase", nil, "run only this `PHASE`: deployment, conformance, performance or all (repeatable)")
 	flags.StringSliceVar(&o.Selection.Skip, "skip-check", nil, "leave out this `CHECK` (repeatable)")
-	flags.BoolVar(&o.Selection.ReadOnly, "read-only", false, "write nothing to the cluster, and so run no probe")
+	flags.BoolVar(&o.Selection.ReadOnly, "read-only", false, "only read the cluster: run no probe, and ask for no dry run")
 	flags.BoolVar(&o.Selection.ReadReleases, "read-releases", false, "read Helm's records, which are Secrets, and judge installed-config")
 	flags.BoolVar(&o.NoCluster, "no-cluster", false, "contact no cluster")
 	flags.StringToStringVar(&o.NodeSelector, "node-selector", nil, "judge only the GPU nodes with this label, as `KEY=VALUE` (repeatable)")

@@ -93,6 +93,8 @@ type Need struct {
 	Type string
 	// Namespace limits the list of a namespaced type.
 	Namespace string
+	// Only, if set, lists just the objects of that name, which takes no right to the others.
+	Only string
 	// Name, if set, is the one object that is published.
 	Name string
 	// Fields are the paths that are kept and published. A * stands for an index.
@@ -110,10 +112,14 @@ const AsJSON = "@json"
 
 // Key is the need's key in Snapshot.Lists.
 func (n Need) Key() string {
-	if n.Namespace == "" {
-		return n.Type
+	key := n.Type
+	if n.Namespace != "" {
+		key += "/" + n.Namespace
 	}
-	return n.Type + "/" + n.Namespace
+	if n.Only != "" {
+		key += " named " + n.Only
+	}
+	return key
 }
 
 // Paths returns the paths under which a list must keep all fields to serve n.

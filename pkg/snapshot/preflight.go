@@ -50,6 +50,8 @@ type Note struct {
 	// Term is a word of Kubernetes, a scheduler or aicr, and Value one of the user's.
 	Term  string `yaml:"term,omitempty"`
 	Value string `yaml:"value,omitempty"`
+	// Said is what another program answered. It is never published.
+	Said string `yaml:"said,omitempty"`
 }
 
 // PodSet is a number of pods from one template.

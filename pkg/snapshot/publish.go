@@ -165,13 +165,22 @@ func (g *NodeGroup) publish(signs signReader, m *masker) NodeGroup {
 	return out
 }
 
+// checkedFlags leaves out those that only the preflight reads, before it is judged.
+func (w *Workload) checkedFlags() map[string]string {
+	flags := maps.Clone(w.Flags)
+	for _, name := range []string{"watch-namespace", "feature-gates", "scheduler-conf"} {
+		delete(flags, name)
+	}
+	return flags
+}
+
 func (w *Workload) publish(r *recipe.Recipe, m *masker) Workload {
 	out := Workload{
 		Kind: w.Kind, Namespace: w.Namespace, Name: m.name(w.Name), Labels: w.publishLabels(r, m),
 		Desired: w.Desired, Ready: w.Ready, Outdated: w.Outdated, Unobserved: w.Unobserved,
 		Rolling: w.Rolling, MaxUnavailable: w.MaxUnavailable, Stalled: w.Stalled, Paused: w.Paused, Missing: w.Missing, InitImages: w.InitImages,
 		Images:     mapItems(w.Images, m.image),
-		Flags:      mapEntries(w.Flags, func(flag string) string { return flag }, m.value),
+		Flags:      mapEntries(w.checkedFlags(), func(flag string) string { return flag }, m.value),
 		ConfigMaps: mapItems(w.ConfigMaps, m.name),
 	}
 	for _, pods := range w.Pods {

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
@@ -91,8 +92,18 @@ func (p preflight) needs() snapshot.Needs {
 	return needs
 }
 
+// dryRun is nil unless the cluster was contacted, and the run may do more than read.
+func (v *validation) dryRun(ctx context.Context) workload.DryRun {
+	if v.client == nil || v.given.Selection.ReadOnly {
+		return nil
+	}
+	return func(plural, version, namespace string, object any) (bool, string, error) {
+		return v.client.DryRun(ctx, plural, version, namespace, object)
+	}
+}
+
 // record adds what the files say, and what the cluster has for them, to the snapshot.
-func (p preflight) record(r *recipe.Recipe, s *snapshot.Snapshot) {
+func (p preflight) record(r *recipe.Recipe, s *snapshot.Snapshot, dryRun workload.DryRun) {
 	if p.set == nil {
 		return
 	}
@@ -100,6 +111,7 @@ func (p preflight) record(r *recipe.Recipe, s *snapshot.Snapshot) {
 	if len(s.Lists) == 0 {
 		observed = nil
 	}
+	p.set.DryRun = dryRun
 	s.Preflight = p.set.Observe(r, observed)
 	if p.ray != nil && p.ray != r {
 		s.Preflight.RayFloor = rayFloorOf(p.ray)

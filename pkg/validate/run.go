@@ -82,7 +82,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	v.preflight.record(v.recipe, v.snapshot)
+	v.preflight.record(v.recipe, v.snapshot, v.dryRun(ctx))
 	err = v.runProbes(ctx)
 	result := v.result()
 	result.probesEnded = len(v.probes.options.Checks) > 0 && !errors.Is(err, probe.ErrInterrupted)

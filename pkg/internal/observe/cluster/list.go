@@ -23,6 +23,8 @@ type source struct {
 	path, accept string
 	// selector, if there is one, is of labels.
 	selector string
+	// name, if there is one, is that of every item.
+	name string
 	// builtin is set for a type that every API server has. Its 404 is a fault, and does not say that there are none.
 	builtin bool
 }
@@ -78,6 +80,9 @@ func (c *Client) fetchPages(ctx context.Context, from source, pages chan<- page)
 	query := url.Values{"limit": {strconv.Itoa(pageSize)}}
 	if from.selector != "" {
 		query.Set("labelSelector", from.selector)
+	}
+	if from.name != "" {
+		query.Set("fieldSelector", "metadata.name="+from.name)
 	}
 	for {
 		response, err := c.get(ctx, from.path+"?"+query.Encode(), from.accept)

@@ -99,7 +99,7 @@ func merged(needs []snapshot.Need) map[string]snapshot.Need {
 	byKey := map[string]snapshot.Need{}
 	for _, n := range needs {
 		paths := slices.Compact(slices.Sorted(slices.Values(append(n.Paths(), byKey[n.Key()].Local...))))
-		byKey[n.Key()] = snapshot.Need{Type: n.Type, Namespace: n.Namespace, Local: paths}
+		byKey[n.Key()] = snapshot.Need{Type: n.Type, Namespace: n.Namespace, Only: n.Only, Local: paths}
 	}
 	return byKey
 }
@@ -107,7 +107,7 @@ func merged(needs []snapshot.Need) map[string]snapshot.Need {
 // isBuiltin knows the types of Kubernetes itself that checks list. A recipe may name any other, served or not.
 func isBuiltin(plural string) bool {
 	return slices.Contains([]string{
-		"configmaps", "namespaces", "nodes", "persistentvolumeclaims", "pods", "resourcequotas", "secrets", "serviceaccounts", "services",
+		"configmaps", "limitranges", "namespaces", "nodes", "persistentvolumeclaims", "pods", "resourcequotas", "secrets", "serviceaccounts", "services",
 		"daemonsets.apps", "deployments.apps", "statefulsets.apps", "priorityclasses.scheduling.k8s.io", "storageclasses.storage.k8s.io",
 	}, plural)
 }
@@ -132,7 +132,7 @@ func wireForm(need snapshot.Need) (accept string, newObject func() message) {
 func (c *Client) listObjects(ctx context.Context, need snapshot.Need, version string) (snapshot.List, error) {
 	l := snapshot.List{Kept: need.Local}
 	accept, newObject := wireForm(need)
-	from := source{path: listPath(need.Type, version, need.Namespace), accept: accept, builtin: isBuiltin(need.Type)}
+	from := source{path: listPath(need.Type, version, need.Namespace), accept: accept, name: need.Only, builtin: isBuiltin(need.Type)}
 	var err error
 	l.Objects, l.State, err = list(ctx, c, from,
 		func(all *[]snapshot.Object, i item) error {

@@ -134,11 +134,12 @@ func flags(pod *corev1.PodSpec) map[string]string {
 			name, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 			switch {
 			case !strings.HasPrefix(arg, "-"):
-			case name == "config", name == "enable-batch-scheduler" && !joined:
+			case name == "config", name == "scheduler-conf", name == "enable-batch-scheduler" && !joined:
 				found[name] = "true"
-			case name == "batch-scheduler" && !joined && j+1 < len(args):
+			case !slices.Contains([]string{"batch-scheduler", "enable-batch-scheduler", "watch-namespace", "feature-gates"}, name):
+			case !joined && j+1 < len(args):
 				found[name] = args[j+1]
-			case name == "batch-scheduler", name == "enable-batch-scheduler":
+			default:
 				found[name] = value
 			}
 		}

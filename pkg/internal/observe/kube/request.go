@@ -26,8 +26,10 @@ type Request struct {
 	URI string
 	// Accept lists the forms of answer that are wanted. It is JSON or else anything, if empty.
 	Accept string
-	// Body, if set, is sent as JSON. That of a PATCH is a merge patch.
+	// Body, if set, is sent as JSON. That of a PATCH is a merge patch, unless Apply is set.
 	Body any
+	// Apply makes a PATCH a server-side apply.
+	Apply bool
 }
 
 // Response is a whole answer that reports success.
@@ -70,7 +72,9 @@ func (c *Client) build(r Request) (*rest.Request, error) {
 		return nil, err
 	}
 	contentType := runtime.ContentTypeJSON
-	if r.Method == http.MethodPatch {
+	if r.Apply {
+		contentType = string(types.ApplyPatchType)
+	} else if r.Method == http.MethodPatch {
 		contentType = string(types.MergePatchType)
 	}
 	return request.SetHeader("Content-Type", contentType).Body(body), nil
@@ -130,6 +134,14 @@ func StatusCode(err error) int {
 		return int(status.Status().Code)
 	}
 	return 0
+}
+
+// Message returns the server's own words in the answer that an error stands for, or "".
+func Message(err error) string {
+	if status, ok := errors.AsType[*statusError](err); ok {
+		return status.message
+	}
+	return ""
 }
 
 type tooLargeError struct{ limit int64 }

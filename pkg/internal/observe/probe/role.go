@@ -42,7 +42,7 @@ func NewRole(readOnly bool) *Role {
 // Read adds the lists that checks need. One of a single namespace, such as of its ConfigMaps, is granted only there.
 func (r *Role) Read(needs snapshot.Needs) {
 	for _, need := range needs.Objects {
-		r.allow(need.Namespace, check.Right{Type: need.Type, Verbs: []string{"list"}})
+		r.allow(need.Namespace, check.Right{Type: need.Type, Verbs: []string{"list"}, Names: strings.Fields(need.Only)})
 	}
 	for _, rule := range needs.Rules {
 		r.allow(rule.For.Namespace, check.Right{Type: rule.For.ListedType(), Verbs: []string{"list"}})

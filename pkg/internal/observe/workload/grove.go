@@ -143,6 +143,9 @@ func (g *gang) enter(outer groveScope, replicas int64, u *unit, c groveConstrain
 	if c.Topology.line != 0 && c.Topology.value != inner.topology.value {
 		g.note("two-topologies", c.Topology.line, "", c.Topology.value)
 	}
+	if c.PackDomain.line != 0 {
+		g.note("pack-domain", c.PackDomain.line, "", "")
+	}
 	required := cmp.Or(c.Pack.Required, c.PackDomain)
 	level := cmp.Or(required, c.Pack.Preferred)
 	switch {

@@ -13,8 +13,8 @@ import (
 type kind struct {
 	// api is the type that the cluster must serve. It is empty for Kubernetes' own kinds.
 	api string
-	// operator is the component whose controller makes the pods. It is empty for Kubernetes' own kinds.
-	operator string
+	// operators make its pods.
+	operators []listener
 	// newSpec returns what the object's spec is decoded into.
 	newSpec func() spec
 }
@@ -34,17 +34,17 @@ var kinds = map[string]kind{
 	"CronJob.batch":    {newSpec: func() spec { return &cronJob{} }},
 	"Pod":              {newSpec: func() spec { return &barePod{} }},
 
-	"RayCluster.ray.io":     {"rayclusters.ray.io", "kuberay-operator", func() spec { return &rayCluster{} }},
-	"RayJob.ray.io":         {"rayjobs.ray.io", "kuberay-operator", func() spec { return &rayJob{} }},
-	"RayService.ray.io":     {"rayservices.ray.io", "kuberay-operator", func() spec { return &rayService{} }},
-	"PodCliqueSet.grove.io": {"podcliquesets.grove.io", "grove", func() spec { return &podCliqueSet{} }},
-	"Job.batch.volcano.sh":  {"jobs.batch.volcano.sh", "volcano", func() spec { return &volcanoJob{} }},
+	"RayCluster.ray.io":     {"rayclusters.ray.io", []listener{rayOperator}, func() spec { return &rayCluster{} }},
+	"RayJob.ray.io":         {"rayjobs.ray.io", []listener{rayOperator}, func() spec { return &rayJob{} }},
+	"RayService.ray.io":     {"rayservices.ray.io", []listener{rayOperator}, func() spec { return &rayService{} }},
+	"PodCliqueSet.grove.io": {"podcliquesets.grove.io", []listener{groveOperator}, func() spec { return &podCliqueSet{} }},
+	"Job.batch.volcano.sh":  {volcanoJobs, []listener{volcanoController}, func() spec { return &volcanoJob{} }},
 
-	"TrainJob.trainer.kubeflow.org": {"trainjobs.trainer.kubeflow.org", "kubeflow-trainer", func() spec { return &trainJob{} }},
-	"JobSet.jobset.x-k8s.io":        {"jobsets.jobset.x-k8s.io", "jobset", func() spec { return &jobSet{} }},
-	"PyTorchJob.kubeflow.org":       {"pytorchjobs.kubeflow.org", "training-operator", func() spec { return &pyTorchJob{} }},
+	"TrainJob.trainer.kubeflow.org": {"trainjobs.trainer.kubeflow.org", []listener{trainerController, jobSetController}, func() spec { return &trainJob{} }},
+	"JobSet.jobset.x-k8s.io":        {"jobsets.jobset.x-k8s.io", []listener{jobSetController}, func() spec { return &jobSet{} }},
+	"PyTorchJob.kubeflow.org":       {"pytorchjobs.kubeflow.org", []listener{trainingOperator}, func() spec { return &pyTorchJob{} }},
 
-	"LeaderWorkerSet.leaderworkerset.x-k8s.io": {"leaderworkersets.leaderworkerset.x-k8s.io", "lws", func() spec { return &leaderWorkerSet{} }},
+	"LeaderWorkerSet.leaderworkerset.x-k8s.io": {"leaderworkersets.leaderworkerset.x-k8s.io", []listener{lwsController}, func() spec { return &leaderWorkerSet{} }},
 }
 
 // podless are the outside groups, and single kinds, that are known to make no workload's pods.

@@ -46,8 +46,12 @@ func jobs(list string) string {
 	return object("jobset.x-k8s.io/v1alpha2", "JobSet", "replicatedJobs: ["+list+"]")
 }
 
+func ending(text string) string {
+	return strings.Replace(text, "]}}", "], restartPolicy: Never}}", 1)
+}
+
 func cron() string {
-	return object("batch/v1", "CronJob", "jobTemplate: {spec: {parallelism: 3, template: POD8}}")
+	return ending(object("batch/v1", "CronJob", "schedule: '@daily', jobTemplate: {spec: {parallelism: 3, template: POD8}}"))
 }
 
 func under(scheduler, text string) string {

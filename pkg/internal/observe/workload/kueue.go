@@ -41,7 +41,7 @@ func (g *gang) readKueue() {
 func (g *gang) localQueue() text {
 	name, queues := g.Metadata.Labels[kueueLabel], g.inventories[localQueues]
 	switch {
-	case g.api == "jobs.batch.volcano.sh" || g.api == "podcliquesets.grove.io": // Kueue has no integration for these
+	case g.api == volcanoJobs || g.api == "podcliquesets.grove.io": // Kueue has no integration for these
 		if name.line != 0 {
 			g.note("queue-elsewhere", name.line, kueueLabel, "")
 		}

@@ -57,7 +57,7 @@ func TestAFlavorDecidesTheNodes(t *testing.T) {
 		"        - {name: spot, resources: [{name: cpu, nominalQuota: 100}, {name: nvidia.com/gpu, nominalQuota: 16}]}\n") +
 		"  nodeLabels: {pool: own}\n---\n" +
 		"{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: spot}, spec: {nodeLabels: {pool: spot}}}\n"
-	next := edit(t, object("batch/v1", "Job", "suspend: true, parallelism: 2, completionMode: Indexed, template: POD8"),
+	next := edit(t, ending(object("batch/v1", "Job", "suspend: true, parallelism: 2, completionMode: Indexed, template: POD8")),
 		"{name: a}", "{name: a, labels: {kueue.x-k8s.io/queue-name: research}}")
 	c := newCluster(4)
 	for i, pool := range []string{"own", "own", "own", "spot"} {

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 )
@@ -36,6 +37,11 @@ func (s *leaderWorkerSet) plan(g *gang) {
 	if workers == 0 {
 		g.note("gang-size", s.Group.Size.line, "size", "")
 	}
+	made := g.Metadata.Name
+	if workers > 1 { // each group's workers are a StatefulSet that is named after their leader
+		made = fmt.Sprintf("%s-%d", made, max(0, g.root.copies-1))
+	}
+	g.readStatefulName(made)
 	if s.Group.Leader != nil {
 		add(s.Group.Leader, 1)
 		workers = max(0, workers-1)

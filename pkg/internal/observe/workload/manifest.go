@@ -64,6 +64,8 @@ type template struct {
 }
 
 type podSpec struct {
+	Source tree `yaml:",inline"`
+
 	Containers        []container        `yaml:"containers"`
 	InitContainers    []container        `yaml:"initContainers"`
 	Resources         requirements       `yaml:"resources"`

@@ -88,7 +88,7 @@ func manifestCases() []noteCase {
 		{"gang-size", serving, "minAvailable", swap("replicas: 2", "replicas: 2\n          minAvailable: 3"), nil},
 		{"ordered-gang", job, "min-member", slices.Concat(jobAs("StatefulSet"), onVolcano, swap(kaiMinMember, volcanoMinMember)), nil},
 		{"beyond-gang", job, "kind: Job", swap(`"2"`, `"1"`), nil},
-		{"rayjob-mode", tuning, "kind: RayJob", swap("volcano.sh/queue-name: tuning", "kai.scheduler/queue: default-queue"), nil},
+		{"rayjob-mode", tuning, "kind: RayJob", swap("volcano.sh/queue-name: tuning", "kai.scheduler/queue: default-queue"), rayFlag("batch-scheduler", kai)},
 		{"rayjob-bad-mode", tuning, "submissionMode", swap("shutdownAfterJobFinishes: true", "submissionMode: HttpMode"), nil},
 		{"rayjob-no-spec", tuning, "kind: RayJob", swap("  rayClusterSpec:", "  clusterSelector: {ray.io/cluster: rl}\n  other:"), nil},
 		{"ray-replicas", training, "minReplicas", swap("minReplicas: 1", "minReplicas: 2"), nil},
@@ -120,6 +120,7 @@ func manifestCases() []noteCase {
 		{"topology-no-level", job, "topology: nvlink", swap("topology-required-placement", "other"), nil},
 		{"clique-unknown", serving, "cliqueNames", swap("    cliques:", "    podCliqueScalingGroups: [{cliqueNames: [shards]}]\n    cliques:"), nil},
 		{"clique-twice", serving, "cliqueNames", swap("    cliques:", "    podCliqueScalingGroups: [{cliqueNames: [shard]}, {cliqueNames: [shard]}]\n    cliques:"), nil},
+		{"pack-domain", serving, "packDomain", swap("pack: {required: gpuclique}", "packDomain: gpuclique"), nil},
 		{"two-topologies", serving, "topologyName: nvlink", swap("    cliques:", "    topologyConstraint: {topologyName: other}\n    cliques:"), nil},
 	}
 }
@@ -161,7 +162,11 @@ func clusterCases() []noteCase {
 
 func TestEachNoteIsAtItsLine(t *testing.T) {
 	tested := map[string]bool{}
-	for _, tt := range slices.Concat(manifestCases(), clusterCases(), kindCases()) {
+	tested["name-repeated"], tested["dry-run-partial"] = true, true // by TestWhatOnlySeveralObjectsShow
+	for _, tt := range dryRunCases() {
+		tested[tt.note] = true
+	}
+	for _, tt := range slices.Concat(manifestCases(), clusterCases(), kindCases(), admissionCases(), listenerCases(), rayCases(), volcanoCases()) {
 		tested[tt.note] = true
 		t.Run(tt.note, func(t *testing.T) {
 			text, c := edit(t, example(t, tt.example), tt.edits...), newCluster(2, 2)

@@ -40,7 +40,6 @@ const (
 	cohorts         = "cohorts.kueue.x-k8s.io"
 	flavors         = "resourceflavors.kueue.x-k8s.io"
 	workloadClasses = "workloadpriorityclasses.kueue.x-k8s.io"
-	namespaces      = "namespaces"
 )
 
 // support is a type of object that bears on whether a workload starts.
@@ -49,6 +48,14 @@ type support struct {
 	namespaced        bool
 	fields            []string
 }
+
+// The first release's snapshots lack these types and fields, and still serve without a cluster.
+var (
+	laterTypes = []string{
+		runtimes, clusterRuntimes, localQueues, clusterQueues, cohorts, flavors, workloadClasses, namespaces, serviceAccounts, limitRanges, runtimeClasses,
+	}
+	laterFields = map[string][]string{volcanoQueues: {"spec.guarantee"}, volcanoGroups: {"metadata.ownerReferences"}}
+)
 
 var supports = []support{
 	{runtimes, "TrainingRuntime.trainer.kubeflow.org", true, []string{wholeSpec}},
@@ -59,6 +66,9 @@ var supports = []support{
 	{flavors, "ResourceFlavor.kueue.x-k8s.io", false, []string{wholeSpec}},
 	{workloadClasses, "WorkloadPriorityClass.kueue.x-k8s.io", false, []string{"value"}},
 	{namespaces, "Namespace", false, []string{"metadata.labels"}},
+	{serviceAccounts, "ServiceAccount", true, []string{"metadata.name"}},
+	{limitRanges, "LimitRange", true, []string{"spec.limits"}},
+	{runtimeClasses, "RuntimeClass.node.k8s.io", false, []string{"overhead", "scheduling"}},
 	{volcanoQueues, "Queue.scheduling.volcano.sh", false, []string{"spec.capability", "spec.parent", "status.state", "status.allocated"}},
 	{volcanoGroups, "", true, []string{"spec.queue", "spec.minResources", "status.phase"}},
 	{kaiQueues, "Queue.scheduling.run.ai", false, []string{"spec.parentQueue", "spec.resources", "status.allocated", "status.allocatedNonPreemptible"}},
@@ -74,12 +84,12 @@ var supports = []support{
 }
 
 func (s support) need() snapshot.Need {
-	return snapshot.Need{Type: s.plural, Fields: s.fields, Unpublished: true}
+	return snapshot.Need{Type: s.plural, Fields: s.fields, Local: laterFields[s.plural], Unpublished: true, Optional: slices.Contains(laterTypes, s.plural)}
 }
 
 // Needs returns what a snapshot must hold to answer for any workload. None of it is published.
 func Needs() snapshot.Needs {
-	var needs snapshot.Needs
+	needs := snapshot.Needs{Objects: []snapshot.Need{volcanoConfigMap()}}
 	for _, s := range supports {
 		needs.Objects = append(needs.Objects, s.need())
 	}
@@ -137,10 +147,7 @@ func (s *Set) addSupport(path string, h header, root *yaml.Node) error {
 			}
 		}
 	}
-	if s.objects == nil {
-		s.objects = map[string][]snapshot.Object{}
-	}
-	s.objects[supports[i].plural] = append(s.objects[supports[i].plural], o)
+	s.objects = append(s.objects, ownObject{Object: o, support: supports[i], header: h, source: treeOf(root)})
 	return nil
 }
 
@@ -198,7 +205,7 @@ func (v *inventory) complete() bool {
 	return v.state == snapshot.Listed || v.state == snapshot.NotServed
 }
 
-// inventories lays the files' objects over the cluster's, whose status they keep.
+// inventories lays the files' objects over the cluster's, whose status and other labels they keep.
 func (s *Set) inventories(cluster *snapshot.Snapshot) map[string]*inventory {
 	all := map[string]*inventory{}
 	for _, kind := range supports {
@@ -208,7 +215,11 @@ func (s *Set) inventories(cluster *snapshot.Snapshot) map[string]*inventory {
 		for i, o := range v.objects {
 			index[types.NamespacedName{Namespace: o.Namespace, Name: o.Name}] = i
 		}
-		for _, own := range s.objects[kind.plural] {
+		for _, o := range s.objects {
+			if o.plural != kind.plural {
+				continue
+			}
+			own := o.Object
 			id := types.NamespacedName{Namespace: own.Namespace, Name: own.Name}
 			i, exists := index[id]
 			if !exists {
@@ -216,8 +227,10 @@ func (s *Set) inventories(cluster *snapshot.Snapshot) map[string]*inventory {
 				continue
 			}
 			own.Fields = maps.Clone(own.Fields)
-			for path, value := range below(v.objects[i], "status") {
-				own.Fields["status."+path] = value
+			for path, value := range v.objects[i].Fields {
+				if _, set := own.Fields[path]; !set && (strings.HasPrefix(path, "status.") || strings.HasPrefix(path, "metadata.labels.")) {
+					own.Fields[path] = value
+				}
 			}
 			v.objects[i] = own
 		}

@@ -26,6 +26,14 @@ type survey struct {
 	inventories map[string]*inventory
 	fleet       *fleet // nil if the snapshot does not list each node
 
+	// own are the files' objects, and ownRefused what the API server has against them.
+	own        []ownObject
+	ownRefused []string
+	// made counts the run's objects against each quota on their number.
+	made      map[string]int64
+	dryRun    DryRun
+	listeners map[string][]snapshot.Workload // by title, once looked for
+
 	kueue *kueueTree // nil until a workload needs it
 	// claimed marks the cluster's Running that were found to be a workload's own, and discounts is their share of each cap.
 	claimed   map[int]bool
@@ -35,9 +43,10 @@ type survey struct {
 // Observe records the workloads, and the room that the cluster has for each in
 // turn. The recipe and the snapshot may each be nil.
 func (s *Set) Observe(r *recipe.Recipe, cluster *snapshot.Snapshot) *snapshot.Preflight {
-	v := &survey{recipe: cmp.Or(r, &recipe.Recipe{}), cluster: cmp.Or(cluster, &snapshot.Snapshot{}), offline: cluster == nil}
+	v := &survey{recipe: cmp.Or(r, &recipe.Recipe{}), cluster: cmp.Or(cluster, &snapshot.Snapshot{}), offline: cluster == nil, own: s.objects, dryRun: s.DryRun}
 	v.inventories, v.fleet = s.inventories(v.cluster), newFleet(v.cluster)
 	v.claimed, v.discounts = map[int]bool{}, map[string]snapshot.Resources{}
+	v.made, v.ownRefused = map[string]int64{}, v.refusedObjects()
 	p := &snapshot.Preflight{NoCluster: v.offline}
 	for _, f := range s.files {
 		record := snapshot.WorkloadFile{Path: f.path, Digest: f.digest}
@@ -60,6 +69,8 @@ type gang struct {
 	sets []*podSet
 	// queue is the queue that the workload names, and priority its PriorityClass.
 	queue, priority text
+	// madeAccount is a ServiceAccount that the workload's operator makes.
+	madeAccount string
 	// unplaceable is set when it is not known which pods there are, or where they must go.
 	unplaceable bool
 
@@ -109,16 +120,25 @@ func (v *survey) observe(w *workload) snapshot.Gang {
 	for _, link := range w.links {
 		g.note("markdown-link", link.line, "", link.value)
 	}
+	if w.repeated {
+		g.note("name-repeated", 0, "", g.record.Name)
+	}
 	w.spec.plan(g)
+	g.completePods()
 	g.count()
 	g.readMetadata()
+	g.readBuiltinRules()
 	g.readInterfaces()
 	g.readClaims()
 	g.findOwnPods()
 	g.readLimits()
 	g.discountLimits()
+	g.readCounts()
 	g.readKueue()
+	g.readListeners()
+	g.readAdmission()
 	g.measure()
+	g.holdIfStuck()
 	return g.finished()
 }
 
@@ -129,7 +149,8 @@ const maxNotes = 20
 func (g *gang) finished() snapshot.Gang {
 	count := map[string]int{}
 	for _, n := range slices.SortedFunc(maps.Keys(g.noted), func(a, b snapshot.Note) int {
-		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Term, b.Term), cmp.Compare(a.Value, b.Value))
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Term, b.Term), cmp.Compare(a.Value, b.Value),
+			cmp.Compare(a.Said, b.Said))
 	}) {
 		count[n.Rule]++
 		if count[n.Rule] <= maxNotes {

@@ -25,6 +25,7 @@ type podSet struct {
 	endsFirst bool
 
 	placing
+	admitting
 }
 
 func (s *podSet) extra() int64 {

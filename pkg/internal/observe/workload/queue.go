@@ -70,7 +70,7 @@ func (g *gang) lineage(plural, scheduler, name, parentField string) []snapshot.O
 	const deepest = 100
 	var chain []snapshot.Object
 	// Volcano makes its root queue itself, as large as the cluster.
-	for name != "" && (name != "root" || plural != volcanoQueues) {
+	for name != "" && (name != volcanoRoot || plural != volcanoQueues) {
 		queue, found := queues.find("", name)
 		switch {
 		case len(chain) > deepest || slices.ContainsFunc(chain, func(o snapshot.Object) bool { return o.Name == name }):
@@ -86,28 +86,6 @@ func (g *gang) lineage(plural, scheduler, name, parentField string) []snapshot.O
 		break
 	}
 	return chain
-}
-
-func (g *gang) readVolcanoQueues() {
-	for _, queue := range g.lineage(volcanoQueues, "Volcano", cmp.Or(g.queue.value, "default"), "spec.parent") {
-		if state := queue.Fields["status.state"]; state != "" && state != "Open" {
-			g.note("queue-closed", g.queue.line, "", queue.Name)
-		}
-		most, used := amountsBelow(queue, "spec.capability"), amountsBelow(queue, "status.allocated")
-		if len(most) > 0 {
-			// A group that was admitted holds its room before any of its pods is bound.
-			for _, group := range g.read(volcanoGroups, scheduling.Queue, g.queue.line).objects {
-				if group.Fields["spec.queue"] == queue.Name && group.Fields["status.phase"] == "Inqueue" {
-					scheduling.Add(used, amountsBelow(group, "spec.minResources"), 1)
-				}
-			}
-		}
-		l := g.addLimit("Volcano queue", queue.Name, g.queue.line, most, used, (*podSet).withPod)
-		// The PodGroup is admitted by KubeRay's sum, and its pods are bound by their own.
-		for name := range most {
-			raise(l.Asks, snapshot.Resources{name: g.record.Resources[name]})
-		}
-	}
 }
 
 func (g *gang) readKAIQueues() {
@@ -172,7 +150,7 @@ func (g *gang) readQuotas() {
 		}
 		g.addLimit("ResourceQuota", quota.Namespace+"/"+quota.Name, 0, most, quotaAmounts(quota, "status.used"), func(s *podSet) snapshot.Resources {
 			all := s.withPod()
-			for name, amount := range s.Spec.limits() {
+			for name, amount := range s.limits() {
 				all["limits."+name] = amount
 			}
 			return all

@@ -14,6 +14,8 @@ import (
 )
 
 type rayCluster struct {
+	Source tree `yaml:",inline"`
+
 	RayVersion  text `yaml:"rayVersion"`
 	Suspend     bool `yaml:"suspend"`
 	Autoscaling bool `yaml:"enableInTreeAutoscaling"`
@@ -77,11 +79,10 @@ func (c *rayCluster) plan(g *gang) {
 	g.record.Members, g.record.Resources = 1, c.Head.Template.Spec.containerRequests()
 	head := g.addRayPods(&c.Head.Template, "head", "headgroup", 1, 1)
 	if c.Autoscaling {
-		sidecar := snapshot.Resources{cpu: 500, memory: 512 << 20}
-		if c.Autoscaler.Resources != nil {
-			sidecar = c.Autoscaler.Resources.requests()
+		head.sidecars = append(head.sidecars, c.autoscaler())
+		if g.Kind.value == "RayCluster" && !c.Head.Template.Spec.Source.at("serviceAccountName").given() {
+			g.madeAccount = g.Metadata.Name
 		}
-		scheduling.Add(head.requests, sidecar, 1)
 	}
 	for i := range c.Workers {
 		w := &c.Workers[i]
@@ -91,7 +92,7 @@ func (c *rayCluster) plan(g *gang) {
 		members, paid, wanted := w.sizes(c.Autoscaling, g.record.Scheduler)
 		g.record.Members = scheduling.Plus(g.record.Members, members)
 		scheduling.Add(g.record.Resources, w.Template.Spec.containerRequests(), paid)
-		g.addRayPods(&w.Template, "worker", w.Name, members, wanted)
+		g.addRayPods(&w.Template, "worker", w.Name, members, wanted).inits = waitForHead(&w.Template)
 	}
 	if known && g.record.Scheduler == defaultScheduler && g.record.Members > 1 {
 		g.note("no-gang", 0, g.Kind.value, "")
@@ -99,6 +100,7 @@ func (c *rayCluster) plan(g *gang) {
 	g.root.within = g.kaiPlacement(g.Metadata)
 	c.readVersions(g)
 	c.readAuth(g)
+	c.validate(g)
 }
 
 func (g *gang) addRayPods(t *template, role, group string, needed, wanted int64) *podSet {
@@ -215,6 +217,7 @@ func (j *rayJob) plan(g *gang) {
 		j.Cluster.plan(g)
 		j.addSubmitter(g, mode)
 	}
+	j.validate(g, mode)
 	if !slices.Contains([]string{"K8sJobMode", "HTTPMode", "SidecarMode", "InteractiveMode"}, mode) {
 		g.note("rayjob-bad-mode", j.Mode.line, "", mode)
 	} else if mode == "K8sJobMode" && g.record.Scheduler == kai {
@@ -234,10 +237,10 @@ func (j *rayJob) planWithoutCluster(g *gang) {
 
 // addSubmitter adds what submits the job. It counts towards the gang's resources but is no member.
 func (j *rayJob) addSubmitter(g *gang, mode string) {
-	requests := snapshot.Resources{cpu: 500, memory: 200 << 20}
+	requests := amountsOf(submitter().Resources.Requests)
 	switch {
 	case mode == "SidecarMode":
-		scheduling.Add(g.sets[0].requests, requests, 1)
+		g.sets[0].sidecars = append(g.sets[0].sidecars, submitter())
 	case mode != "K8sJobMode":
 		return
 	case j.Submitter != nil:
@@ -247,6 +250,7 @@ func (j *rayJob) addSubmitter(g *gang, mode string) {
 		g.root.parts = append(g.root.parts, part)
 	default:
 		set := &podSet{template: &template{}, line: g.record.Line, requests: requests, wanted: 1, placing: placing{helper: true}}
+		set.sidecars = append(set.sidecars, submitter())
 		g.sets, g.root.parts = append(g.sets, set), append(g.root.parts, unit{copies: 1, set: set})
 	}
 	scheduling.Add(g.record.Resources, requests, 1)

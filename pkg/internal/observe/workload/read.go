@@ -16,7 +16,6 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
-	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 // maxTemplates bounds the pod templates of one run, and so the time it takes to place them.
@@ -26,10 +25,12 @@ const maxTemplates = 200
 type Set struct {
 	// Namespace is that of the objects that name none.
 	Namespace string
+	// DryRun is nil if the API server is not to be asked.
+	DryRun DryRun
 
 	files []file
-	// objects are the files' own queues, claims and the like, by type.
-	objects   map[string][]snapshot.Object
+	// objects are the files' own queues, claims and the like.
+	objects   []ownObject
 	templates int
 }
 
@@ -42,8 +43,11 @@ type file struct {
 type workload struct {
 	header
 	kind
-	spec  spec // nil for a kind that we do not know
-	links []text
+	spec   spec // nil for a kind that we do not know
+	links  []text
+	source tree
+	// repeated is set if one before it in its file has its kind and name.
+	repeated bool
 }
 
 type header struct {
@@ -82,14 +86,14 @@ func (s *Set) addAll(f *file, roots []*yaml.Node) error {
 }
 
 func (s *Set) addObject(f *file, root *yaml.Node) error {
-	w := &workload{}
+	w := &workload{source: treeOf(root)}
 	if err := yamldoc.Decode(f.path, root, &w.header); err != nil {
 		return err
 	}
 	if w.APIVersion == "" || w.Kind.value == "" {
 		return yamldoc.Errorf(f.path, root.Line, "this document lacks apiVersion or kind; give Kubernetes manifests, as 'kubectl apply' takes them")
 	}
-	if items := yamldoc.Get(root, "items"); w.Kind.value == "List" && items != nil {
+	if items := yamldoc.Get(root, "items"); strings.HasSuffix(w.Kind.value, "List") && items != nil {
 		return s.addAll(f, items.Content)
 	}
 	w.Metadata.Namespace = cmp.Or(w.Metadata.Namespace, s.Namespace, "default")
@@ -117,6 +121,9 @@ func (s *Set) addObject(f *file, root *yaml.Node) error {
 	if s.templates > maxTemplates {
 		return yamldoc.Errorf(f.path, root.Line, "more than the limit of %d pod templates in one run; check fewer workloads at a time", maxTemplates)
 	}
+	w.repeated = w.Metadata.Name != "" && slices.ContainsFunc(f.workloads, func(other *workload) bool {
+		return other.groupKind() == w.groupKind() && other.Metadata.Namespace == w.Metadata.Namespace && other.Metadata.Name == w.Metadata.Name
+	})
 	f.workloads = append(f.workloads, w)
 	return nil
 }

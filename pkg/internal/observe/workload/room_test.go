@@ -93,7 +93,7 @@ func TestRoom(t *testing.T) {
 		"a selector":             {whole(3, "nodeSelector: {nvidia.com/gpu.clique: fabric.0}"), nil, tooLarge},
 		"either term":            {whole(3, affinity("[{matchExpressions: [{key: nvidia.com/gpu.clique, operator: NotIn, values: [fabric.1]}]}, {matchFields: [{key: metadata.name, operator: In, values: [node-4]}]}]")), nil, fits},
 		"an empty term":          {whole(1, affinity("[{}]")), nil, tooLarge},
-		"a number":               {whole(1, affinity("[{matchExpressions: [{key: n, operator: Gt, values: ['9']}]}]")), func(c testCluster) { c.node(0).Labels["n"] = "10" }, fits},
+		"a number":               {whole(1, affinity("[{matchExpressions: [{key: size, operator: Gt, values: ['9']}]}]")), func(c testCluster) { c.node(0).Labels["size"] = "10" }, fits},
 		"a group's label":        {whole(5, "nodeSelector: {pool: gpu}"), func(c testCluster) { c.Nodes[0].Labels = map[string]string{"pool": "gpu"} }, fits},
 		"NotIn with no value":    {whole(1, affinity("[{matchExpressions: [{key: a, operator: NotIn}]}]")), nil, tooLarge},
 		"two names in a field":   {whole(1, affinity("[{matchFields: [{key: metadata.name, operator: In, values: [node-0, node-1]}]}]")), nil, tooLarge},

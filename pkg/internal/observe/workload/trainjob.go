@@ -36,7 +36,8 @@ type trainJob struct {
 
 type trainingRuntime struct {
 	ML *struct {
-		Nodes count `yaml:"numNodes"`
+		Nodes count     `yaml:"numNodes"`
+		Torch *struct{} `yaml:"torch"`
 		MPI   *struct {
 			LauncherIsNode bool `yaml:"runLauncherAsNode"`
 		} `yaml:"mpi"`
@@ -73,6 +74,10 @@ func (j *trainJob) plan(g *gang) {
 	}
 	j.made, j.made.Suspend = r.Template.Spec, j.Suspend
 	j.setCounts(r)
+	reserved := g.source.at("spec", "trainer", "env").with("name", "PET_NNODES", "PET_NPROC_PER_NODE", "PET_NODE_RANK", "PET_MASTER_ADDR", "PET_MASTER_PORT")
+	if reserved.given() && r.ML != nil && r.ML.Torch != nil {
+		g.note("trainer-env", reserved.line(), "", reserved.at("name").text())
+	}
 	for name := range j.Initializer {
 		job := name + "-initializer"
 		if !slices.ContainsFunc(j.made.Jobs, func(other replicatedJob) bool { return other.Name.value == job }) {

@@ -78,7 +78,16 @@ func newCluster(cliques ...int) testCluster {
 	for _, k := range kinds {
 		s.APIs[k.api] = []string{"v1"}
 	}
+	s.Lists[snapshot.WorkloadList("Deployment")], s.Namespaces = snapshot.List{State: snapshot.Listed}, map[string]string{"default": "Active"}
+	for _, image := range []string{
+		"kuberay/operator:v1.7.0", "volcanosh/vc-scheduler:v1.15.1", "volcanosh/vc-controller-manager:v1.15.1", "kueue/kueue:v0.17.0",
+		"kai-scheduler/scheduler:v0.16.9", "kai-scheduler/binder:v0.16.9", "kai-scheduler/podgrouper:v0.16.9", "grove/grove-operator:v0.1.0",
+		"jobset/jobset:v0.12.0", "trainer/trainer-controller-manager:v2.2.0", "kubeflow/training-operator:v1", "lws/lws:v0.10.0",
+	} {
+		s.Workloads = append(s.Workloads, snapshot.Workload{Kind: "Deployment", Namespace: "system", Name: "some", Ready: 1, Images: []string{"example.com/" + image}})
+	}
 	c := testCluster{s}
+	c.operator("kuberay").Flags = map[string]string{"batch-scheduler": volcano}
 	c.put(volcanoQueues, "default", "status.state=Open")
 	c.put(kaiQueues, "default-queue", "spec.resources.gpu.limit=-1", "spec.resources.cpu.limit=-1", "spec.resources.memory.limit=-1")
 	c.put(storageClasses, "shared", "provisioner=nfs.csi.k8s.io")
@@ -104,6 +113,11 @@ func (c testCluster) put(list, name string, fields ...string) {
 		o.Fields[path] = value
 	}
 	c.Lists[list] = l
+}
+
+// operator returns the Deployment whose image has that text.
+func (c testCluster) operator(image string) *snapshot.Workload {
+	return &c.Workloads[slices.IndexFunc(c.Workloads, func(w snapshot.Workload) bool { return strings.Contains(w.Images[0], image) })]
 }
 
 func (c testCluster) node(i int) *snapshot.Node { return &c.Nodes[0].Members[i] }
@@ -193,12 +207,14 @@ func TestLimits(t *testing.T) {
 	c.put(quotas, "default/team", "spec.hard.requests.nvidia.com/gpu=20", "spec.hard.limits.cpu=64", "spec.hard.services=1", "status.used.limits.cpu=1")
 	c.put(quotas, "default/critical", "spec.hard.pods=1", "spec.scopeSelector.matchExpressions.0.operator=In")
 	c.put(quotas, "other/theirs", "spec.hard.pods=1")
-	limits := observe(t, c.Snapshot, example(t, "rayjob-gang"))[0].Limits
+	limits := slices.DeleteFunc(observe(t, c.Snapshot, example(t, "rayjob-gang"))[0].Limits, func(l snapshot.Limit) bool {
+		return l.Kind != "Volcano queue" && l.Kind != "ResourceQuota"
+	})
 	require.Len(t, limits, 2)
 	assert.EqualValues(t, 200_000, limits[0].Max[cpu], "the file's queue replaces the cluster's")
 	assert.Equal(t, snapshot.Resources{cpu: 10_000}, limits[0].Used)
 	assert.Equal(t, snapshot.Resources{gpu: 20, "limits.cpu": 64_000}, limits[1].Max)
-	assert.Equal(t, snapshot.Resources{gpu: 16, "limits.cpu": 100_000}, limits[1].Asks)
+	assert.Equal(t, snapshot.Resources{gpu: 16, "limits.cpu": 101_000}, limits[1].Asks)
 
 	c = newCluster(4)
 	c.put(kaiQueues, "default-queue", "spec.parentQueue=all", "spec.resources.gpu.quota=4", "spec.resources.cpu.quota=-1", "spec.resources.memory.quota=-1")

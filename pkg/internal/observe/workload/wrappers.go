@@ -15,7 +15,10 @@ type rayService struct {
 func (s *rayService) templates() []*template { return s.Cluster.templates() }
 
 // plan is the cluster's, since KubeRay gives that the service's labels and annotations.
-func (s *rayService) plan(g *gang) { s.Cluster.plan(g) }
+func (s *rayService) plan(g *gang) {
+	s.Cluster.plan(g)
+	g.validateRayService()
+}
 
 type jobTemplate struct {
 	Metadata metadata   `yaml:"metadata"`

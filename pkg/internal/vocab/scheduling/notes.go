@@ -3,6 +3,8 @@
 package scheduling
 
 import (
+	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +18,9 @@ const Kinds = "Job, CronJob, Pod, Deployment, StatefulSet, TrainJob, JobSet, PyT
 
 // KueueLimit is the kind of a cap that is one flavor's quota in a ClusterQueue, with all that it may borrow.
 const KueueLimit = "ClusterQueue and flavor"
+
+// ErrEnded is a dry run's answer for a workload that is in the cluster, and has run to its end.
+var ErrEnded = errors.New("it has ended")
 
 // Part is one of the three questions that are asked of a workload.
 type Part string
@@ -52,14 +57,14 @@ func Explain(n snapshot.Note) Meaning {
 	if !ok {
 		return Meaning{Manifest, Doubt, "this aicr does not have the rule that noted this line; upgrade aicr"}
 	}
-	m.Text = strings.NewReplacer("{term}", n.Term, "{value}", n.Value).Replace(m.Text)
+	m.Text = strings.NewReplacer("{term}", n.Term, "{value}", n.Value, "{said}", cmp.Or(n.Said, "its words are not published")).Replace(m.Text)
 	return m
 }
 
 // NoteNames lists the notes that have a meaning.
 func NoteNames() []string { return slices.Sorted(maps.Keys(meanings)) }
 
-const collect = "leave out --no-cluster, or take the snapshot without -r ('aicr rbac' prints the role that is needed)"
+const collect = "run with the role that 'aicr rbac' prints; with -s, leave out --no-cluster, or take the snapshot without -r"
 
 // meanings are stored in evidence by name. To change a part or a weight is to
 // raise the preflight's revision in pkg/check.
@@ -70,7 +75,7 @@ var meanings = map[string]Meaning{
 	"no-container":   {Manifest, Fault, "a pod template has no container; check the indentation below this line"},
 	"not-a-string":   {Manifest, Fault, "{value} is read as a number or a boolean where a string belongs; put it in quotes"},
 	"markdown-link":  {Manifest, Fault, "a Markdown link was pasted as a key; write {value} in its place"},
-	"suspended":      {Manifest, Warning, "it is suspended, and was judged as if resumed; it starts when suspend is false"},
+	"suspended":      {Manifest, Warning, "it is suspended or paused, and was judged as if resumed; it starts when it is"},
 
 	"no-image":          {Manifest, Fault, "a container has no image; give it one"},
 	"image-placeholder": {Manifest, Fault, "image {value} has an unfilled placeholder; write the real name"},
@@ -130,6 +135,52 @@ var meanings = map[string]Meaning{
 	"ray-no-token":      {Manifest, Warning, "token authentication is off, so whoever reaches the dashboard can run code; set authOptions.mode: token"},
 	"ray-old-token":     {Manifest, Fault, "KubeRay refuses token authentication unless rayVersion is 2.52.0 or later; set rayVersion"},
 	"ray-config-unread": {Manifest, Doubt, "KubeRay takes its batch scheduler from a ConfigMap in namespace {value} that was not read; pass -r with a recipe that has it in that namespace"},
+
+	"ray-refused":      {Manifest, Fault, "KubeRay refuses {term}; correct or remove it"},
+	"ray-gate":         {Manifest, Fault, "KubeRay refuses this while its feature gate {term} is off; remove it, or turn that on"},
+	"ray-gate-unseen":  {Manifest, Warning, "KubeRay takes this only with its feature gate {term}, which is off by default; give a cluster to have that checked"},
+	"ray-name":         {Manifest, Fault, "KubeRay refuses this name; use at most {term} lower-case letters, digits and hyphens, and start with a letter"},
+	"ray-group-name":   {Manifest, Fault, "this groupName is missing, is used twice or cannot be part of a pod's name; give each group its own, of letters, digits and hyphens"},
+	"rayjob-submitter": {Manifest, Fault, "the API server refuses the submitter's Job with this restartPolicy; set it to Never or OnFailure"},
+	"pack-domain":      {Manifest, Fault, "Grove refuses packDomain in a new workload; write it as pack.required"},
+
+	"api-version":    {Manifest, Fault, "Kubernetes serves this kind only at v1; correct its apiVersion"},
+	"bad-label":      {Manifest, Fault, "the label {value} has an invalid key or value; use at most 63 letters and digits, with . _ or - between them"},
+	"bad-selector":   {Manifest, Fault, "the selector is missing or invalid, or does not match the template's labels; make the two agree"},
+	"restart-policy": {Manifest, Fault, "the API server refuses these pods' restartPolicy, or the lack of one; set it to {term}"},
+	"cron-schedule":  {Manifest, Fault, "the schedule is missing or invalid; write five fields such as '0 3 * * *', and any zone as timeZone"},
+	"name-repeated":  {Manifest, Fault, "a workload of this kind earlier in the file has the name {value} too; give each its own"},
+	"already-ended":  {Manifest, Fault, "one of this name has run to its end, and applying it again starts nothing; delete that one, or use another name"},
+	"class-conflict": {Manifest, Fault, "the API server refuses these pods, whose {term} is not that of their class {value}; remove it"},
+	"trainer-env":    {Manifest, Fault, "Trainer sets {value} itself, and refuses a job that does; remove it"},
+	"quota-count":    {Queue, Fault, "ResourceQuota {value} has no room in {term}; delete what has ended, or raise it"},
+
+	"pod-field":         {Manifest, Fault, "in this pod template, {value} has the wrong type; correct it"},
+	"container-name":    {Manifest, Fault, "this container's name is missing, is used twice or is no DNS label; use lower-case letters, digits and hyphens"},
+	"mount-no-volume":   {Manifest, Fault, "a container mounts {value}, and the pod has no such volume; add it to volumes"},
+	"namespace-missing": {Manifest, Fault, "namespace {value} does not exist, or is being deleted; create it, or name another"},
+	"object-missing":    {Manifest, Fault, "{term} {value} is in neither the files nor the cluster; create it, or name another"},
+	"pod-security":      {Manifest, Fault, "the namespace enforces the Pod Security level {term}, which forbids these pods ({said}); change them, or use another namespace"},
+	"limit-range":       {Manifest, Fault, "these pods break the {term} of LimitRange {value}; give them requests and limits within it"},
+	"quota-needs":       {Manifest, Fault, "ResourceQuota {value} refuses a container without {term}; set it on every container"},
+	"admission-unread":  {Manifest, Warning, "the snapshot lacks some of what admission goes by, such as LimitRanges; take a new one, without -r"},
+	"refused":           {Manifest, Fault, "the API server refuses it ({said}); correct that"},
+	"pod-refused":       {Manifest, Fault, "the API server refuses these pods ({said}); correct that"},
+	"dry-run-early":     {Manifest, Doubt, "the API server refuses it until the files' other objects exist ({said}); apply those first"},
+	"own-refused":       {Manifest, Fault, "the API server refuses another of the files' objects ({said}); correct that"},
+	"dry-run-partial":   {Manifest, Warning, "webhooks and admission policies may judge the pods otherwise once the files' other objects exist; apply those first, to be sure"},
+	"dry-run-failed":    {Manifest, Doubt, "the API server did not answer a dry run ({said}); mend that, or pass --read-only"},
+	"dry-run-barred":    {Manifest, Warning, "no dry run of {term} is allowed, so webhooks and admission policies were not asked; run as the user who submits it"},
+
+	"listener-absent":    {Manifest, Doubt, "no Deployment was found of {term}, which must run; install it, unless it runs outside the cluster"},
+	"listener-down":      {Manifest, Fault, "{term} has no ready pod; scale up or mend Deployment {value}"},
+	"listener-elsewhere": {Manifest, Fault, "{term} does not watch namespace {value}; add that to its watchNamespace, or use another"},
+	"listener-unsure":    {Manifest, Doubt, "{term} takes the namespaces that it watches from a variable, which is not read; check that {value} is among them"},
+	"listener-old":       {Manifest, Fault, "this needs {term} or later, and the cluster has {value}; upgrade it"},
+	"listener-version":   {Manifest, Warning, "this needs {term} or later, and its version is not told; check it yourself"},
+
+	"volcano-config-unread":  {Queue, Doubt, "queue {value} has a parent or a child, and the configuration that says what Volcano makes of that was not read; " + collect},
+	"volcano-config-assumed": {Queue, Warning, "Volcano's configuration was not read, and is taken to be its chart's; give a cluster whose volcano-scheduler-configmap may be read"},
 
 	"interface-differs": {Manifest, Fault, "NCCL_SOCKET_IFNAME differs from that at line {term}; give all the pods one value"},
 	"interface-unset":   {Manifest, Warning, "NCCL_SOCKET_IFNAME is set at line {term} and not for these pods; set it here too if they use NCCL"},

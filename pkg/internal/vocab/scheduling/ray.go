@@ -19,7 +19,7 @@ const rayConfig = "data.config.yaml."
 func RayOperatorConfig(namespace string) snapshot.Need {
 	return snapshot.Need{Type: "configmaps", Namespace: namespace, Fields: []string{
 		rayConfig + "apiVersion", rayConfig + "batchScheduler", rayConfig + "enableBatchScheduler",
-	}}
+	}, Local: []string{rayConfig + "watchNamespace"}}
 }
 
 // RayScheduler returns the batch scheduler that a KubeRay operator is set to,
@@ -29,13 +29,26 @@ func RayScheduler(s *snapshot.Snapshot, operator snapshot.Workload) (name string
 		legacy, set := operator.Flags["enable-batch-scheduler"]
 		return batchScheduler(operator.Flags["batch-scheduler"], set && legacy != "false"), true
 	}
-	// With a file, the operator ignores its other flags.
+	file := rayConfigFile(s, operator)
+	return batchScheduler(file[rayConfig+"batchScheduler"], file[rayConfig+"enableBatchScheduler"] == "true"), file != nil
+}
+
+// RayNamespaces returns the namespaces that a KubeRay operator watches, with commas, or "" for all.
+func RayNamespaces(s *snapshot.Snapshot, operator snapshot.Workload) string {
+	if _, fromFile := operator.Flags["config"]; !fromFile {
+		return operator.Flags["watch-namespace"]
+	}
+	return rayConfigFile(s, operator)[rayConfig+"watchNamespace"]
+}
+
+// rayConfigFile is nil if it was not seen. With a file, the operator ignores its other flags.
+func rayConfigFile(s *snapshot.Snapshot, operator snapshot.Workload) map[string]string {
 	for _, o := range s.List(RayOperatorConfig(operator.Namespace)).Objects {
 		if slices.Contains(operator.ConfigMaps, o.Name) && o.Fields[rayConfig+"apiVersion"] != "" {
-			return batchScheduler(o.Fields[rayConfig+"batchScheduler"], o.Fields[rayConfig+"enableBatchScheduler"] == "true"), true
+			return o.Fields
 		}
 	}
-	return "", false
+	return nil
 }
 
 // RecipeRayScheduler returns the batch scheduler that the values of KubeRay's chart set, or "".

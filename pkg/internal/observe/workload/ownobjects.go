@@ -1,0 +1,73 @@
+package workload
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
+)
+
+// ownObject is a queue, a claim or the like in the files.
+type ownObject struct {
+	snapshot.Object
+	support
+	header header
+	source tree
+}
+
+// isApplied reports whether the cluster has the object already, as far as its fields are read.
+func (v *survey) isApplied(o ownObject) bool {
+	applied := inventory{objects: v.cluster.List(o.need()).Objects}
+	theirs, found := applied.find(o.Namespace, o.Name)
+	for _, path := range o.fields {
+		own, has := below(o.Object, path), below(theirs, path)
+		if o.plural == namespaces { // applying one keeps its other labels
+			maps.DeleteFunc(has, func(key, _ string) bool { _, set := own[key]; return !set })
+		}
+		isWritten := !strings.HasPrefix(path, "status.")
+		found = found && (!isWritten || maps.Equal(own, has) && o.Fields[path] == theirs.Fields[path])
+	}
+	return found
+}
+
+// awaits reports whether the files hold an object that the API server has not seen as they have it.
+func (v *survey) awaits(plural, namespace, name string) bool {
+	return slices.ContainsFunc(v.own, func(o ownObject) bool {
+		return o.plural == plural && o.Namespace == namespace && (name == anyName || o.Name == name) && !v.isApplied(o)
+	})
+}
+
+const anyName = "*"
+
+// namesOwnObject reports whether a refusal names one of the files' own objects
+// that the cluster lacks, as a webhook does that looks for a queue or a runtime.
+func (v *survey) namesOwnObject(refusal, except string) bool {
+	words := strings.FieldsFunc(refusal, func(r rune) bool { return strings.ContainsRune(" \"'`<>,:;/", r) })
+	return slices.ContainsFunc(v.own, func(o ownObject) bool {
+		applied := inventory{objects: v.cluster.List(o.need()).Objects}
+		_, found := applied.find(o.Namespace, o.Name)
+		return !found && o.Name != except && slices.Contains(words, o.Name)
+	})
+}
+
+// refusedObjects asks the API server about the files' own objects, which count as applied only if it would take them.
+// One that the user may not create is left to whoever may.
+func (v *survey) refusedObjects() (refusals []string) {
+	for _, o := range v.own[:min(len(v.own), maxTemplates)] {
+		version := apiVersionForm.FindStringSubmatch(o.header.APIVersion)
+		if v.dryRun == nil || version == nil || o.Namespace != "" && !isNamespaceName(o.Namespace) || v.isApplied(o) {
+			continue
+		}
+		namespace := o.Namespace
+		if namespace != "" && !v.mayHaveNamespace(namespace) {
+			namespace = standInNamespace
+		}
+		_, refusal, _ := v.dryRun(o.plural, version[1], namespace, forCreation(o.source, namespace, namespace != o.Namespace)) // the workload's own dry run tells of an outage
+		counts := namespace == o.Namespace && !v.namesOwnObject(refusal, o.Name) && !strings.Contains(refusal, "could not find the requested resource")
+		if refusal != "" && (counts || isOfTheObjectAlone(refusal)) {
+			refusals = append(refusals, refusal)
+		}
+	}
+	return refusals
+}
