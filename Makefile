@@ -10,7 +10,7 @@ RUN ?= .
 ROWS ?=
 VERSION ?= $(shell git describe --tags --always --dirty)
 
-.PHONY: build kms test lint demo e2e e2e-pods bench dist bom-docs bom-check chart-check evidence-check docs help
+.PHONY: build kms test lint demo e2e e2e-pods trial bench dist bom-docs bom-check chart-check evidence-check docs help
 
 build: ## Build bin/aicr and bin/aicr-bom
 	go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -23,7 +23,7 @@ test: ## Run the tests that need only Go
 	go test ./...
 
 lint: ## Run the linters, and check the command reference and the released Go API
-	go vet -tags e2e,grpcnotrace ./...
+	go vet -tags e2e,trial,grpcnotrace ./...
 	go vet -tags e2epods,grpcnotrace ./tools/e2e
 	golangci-lint run ./...
 	cd cmd/aicr-kms && golangci-lint run ./...
@@ -41,6 +41,9 @@ e2e: ## Test against a real API server, registry, scheduler, Sigstore and Vault
 
 e2e-pods: ## Run the probes as real pods on the cluster of KUBECONFIG
 	go test -tags e2epods,grpcnotrace -count=1 -timeout 30m -run '$(RUN)' ./tools/e2e
+
+trial: ## Hold the workload preflight to the real KubeRay, Kueue, JobSet, Trainer, LeaderWorkerSet and KAI
+	go test -tags e2e,trial,grpcnotrace -count=1 -timeout 2h -v -run 'TestTheTrial/$(RUN)' ./tools/e2e
 
 bench: ## Time aicr beside kubectl, oras and cosign
 	go run ./tools/bench $(ROWS)

@@ -72,7 +72,7 @@ func (g *group) start(program string, args ...string) error {
 		return err
 	}
 	p := &process{log: g.path(program + ".log"), exited: make(chan struct{})}
-	log, err := os.Create(p.log)
+	log, err := os.OpenFile(p.log, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (g *group) start(program string, args ...string) error {
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = g.dir, log, log, []*os.File{watched}
 	// A bare environment keeps the user's proxies, credentials and clusters out.
 	// The servers are all Go programs, and CPU is scarcer than memory.
-	cmd.Env = []string{"HOME=" + g.dir, "KUBECONFIG=" + g.path("kubeconfig"), "GOGC=400", "GOMEMLIMIT=3GiB"}
+	cmd.Env = []string{"HOME=" + g.dir, "TMPDIR=" + g.dir, "KUBECONFIG=" + g.path("kubeconfig"), "GOGC=400", "GOMEMLIMIT=3GiB"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		return errors.Join(err, lifeline.Close())

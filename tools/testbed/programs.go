@@ -82,7 +82,7 @@ func Install() error {
 // Program returns the path of a program such as cosign, oras, helm, syft or
 // kubectl, and installs it if need be.
 func Program(name string) (string, error) {
-	for _, s := range sources() {
+	for _, s := range append(sources(), controllerSources()...) {
 		if slices.Contains(s.programs, name) {
 			return s.find(name)
 		}
