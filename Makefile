@@ -4,13 +4,13 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath -tags=grpcnotrace)
 
 # BASE is the commit that evidence-check compares with. RUN picks end-to-end
-# tests, and ROWS benchmark rows. VERSION names a release.
+# tests, and ROWS benchmark rows. VERSION names a release, and PUSH its image's repository.
 BASE ?= origin/main
 RUN ?= .
 ROWS ?=
 VERSION ?= $(shell git describe --tags --always --dirty)
 
-.PHONY: build kms test lint demo e2e e2e-pods trial bench dist bom-docs bom-check chart-check evidence-check docs help
+.PHONY: build kms test lint demo e2e e2e-pods trial bench dist image bom-docs bom-check chart-check evidence-check docs help
 
 build: ## Build bin/aicr and bin/aicr-bom
 	go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -51,6 +51,10 @@ bench: ## Time aicr beside kubectl, oras and cosign
 dist: ## Build the release archives, checksums and SBOM in dist/
 	rm -rf dist
 	go run ./tools/dist -version '$(VERSION)'
+
+image: ## Build the container image in dist/image, and push it if PUSH names a repository
+	rm -rf dist/image
+	go run ./tools/dist -image -version '$(VERSION)' -push '$(PUSH)'
 
 bom-docs: ## Complete the image lock and rewrite the image list
 	go run ./cmd/aicr-bom lock

@@ -22,6 +22,8 @@ jobs:
           cache: false
       - run: make test
       - run: make dist VERSION="$GITHUB_REF_NAME"
+      - run: make image VERSION="$GITHUB_REF_NAME"
+      - run: helm package charts/aicr --version "${GITHUB_REF_NAME#v}" --app-version "$GITHUB_REF_NAME" --destination dist/chart
       - uses: actions/upload-artifact@v4
         with:
           name: dist
@@ -34,6 +36,7 @@ jobs:
     permissions:
       contents: write
       id-token: write
+      packages: write
     steps:
       - uses: actions/download-artifact@v5
         with:
@@ -44,6 +47,16 @@ jobs:
           for file in aicr_* aicr-kms_* checksums.txt; do
             cosign sign-blob --yes --bundle "$file.sigstore.json" "$file"
           done
+      - uses: oras-project/setup-oras@v1
+      - name: Publish and sign the image, and publish the chart
+        env:
+          TOKEN: ${{ github.token }}
+        run: |
+          image="ghcr.io/${GITHUB_REPOSITORY,,}"
+          oras login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
+          oras cp --from-oci-layout "image:$GITHUB_REF_NAME" "$image:$GITHUB_REF_NAME"
+          cosign sign --yes --recursive "$image@$(oras resolve --oci-layout "image:$GITHUB_REF_NAME")"
+          helm push chart/aicr-*.tgz "oci://${image%/*}/charts"
       - name: Publish the release
         env:
           GH_TOKEN: ${{ github.token }}

@@ -59,7 +59,7 @@ func (a *app) startAttester(ctx context.Context, flags *validateFlags, args []st
 	}
 	at := &attester{app: a, flags: flags, options: validate.AttestOptions{
 		Dir: dir, Repository: f.push, Registry: evidence.Registry(f.registry), PointerDir: f.pointerDir,
-		RealNames: f.full, Progress: a.Note,
+		RealNames: f.full, Cluster: flags.clusterName, Progress: a.Note,
 	}}
 	_, dateErr := sourceDate()
 	err = cmp.Or(dateErr, f.refuseConflicts(), at.options.Validate())

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/internal/gate"
+	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 type listFlags struct {
@@ -21,7 +23,7 @@ type listFlags struct {
 	transport                        transportFlags
 	pointers, policy, format, output string
 	expiring                         string
-	strict                           bool
+	strict, byCluster                bool
 }
 
 func (a *app) evidenceListCommand() *cobra.Command {
@@ -47,6 +49,7 @@ The catalog is the folder recipes if there is one here, else the embedded one.`,
 	cmd.Flags().StringVar(&f.policy, "policy", "", "the policy `FILE` (default: policy.yaml among the pointers)")
 	cmd.Flags().StringVar(&f.expiring, "expiring", "", "mark evidence that stops counting within this `TIME`, such as 14d")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 if any evidence is not fresh")
+	cmd.Flags().BoolVar(&f.byCluster, "by-cluster", false, "list each cluster of each pointer, in place of the leaves")
 	formatFlag(cmd, &f.format, "text", "json", "html")
 	outputFlag(cmd, &f.output)
 	f.transport.register(cmd)
@@ -84,6 +87,9 @@ func (a *app) runEvidenceList(cmd *cobra.Command, f *listFlags) error {
 	for _, dir := range slices.CompactFunc([]string{pointerDir, filepath.Join(catalogDir, "evidence")}, catalogdir.SameFile) {
 		folders = append(folders, gate.Folder{Name: filepath.ToSlash(dir), FS: os.DirFS(dir)})
 	}
+	if f.byCluster {
+		return a.listFleet(cmd.Context(), f, c, folders, verifier)
+	}
 	coverage, err := gate.Cover(cmd.Context(), c, folders, verifier)
 	if cmd.Context().Err() != nil {
 		return exit(exitNoVerdict, errors.New("interrupted"))
@@ -100,6 +106,27 @@ func (a *app) runEvidenceList(cmd *cobra.Command, f *listFlags) error {
 		return exit(exitFailed, fmt.Errorf("--strict: %d of the leaves and pointers need a look", coverage.Warnings()))
 	}
 	return nil
+}
+
+func (a *app) listFleet(ctx context.Context, f *listFlags, c *recipe.Catalog, folders []gate.Folder, v evidence.Verifier) error {
+	if f.format == "html" || f.expiring != "" {
+		return errors.New("--by-cluster goes with neither --format html nor --expiring")
+	}
+	fleet, err := gate.ListFleet(ctx, c, folders, v)
+	switch {
+	case ctx.Err() != nil:
+		return exit(exitNoVerdict, errors.New("interrupted"))
+	case err != nil:
+		return err
+	case f.format == "json":
+		err = a.outputJSON(f.output, fleet)
+	default:
+		err = a.output(f.output, fleet.Text())
+	}
+	if err == nil && f.strict && (fleet.Warnings() > 0 || len(fleet.Clusters) == 0) {
+		return exit(exitFailed, fmt.Errorf("--strict: %d of %d clusters show a pass", len(fleet.Clusters)-fleet.Warnings(), len(fleet.Clusters)))
+	}
+	return err
 }
 
 func (a *app) printCoverage(f *listFlags, coverage *gate.Coverage) error {

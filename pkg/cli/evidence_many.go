@@ -66,21 +66,26 @@ func (a *app) eachInput(ctx context.Context, inputs []string, do func(input stri
 type choiceFlags struct {
 	catalog        catalogFlags
 	policy, recipe string
+	cluster        string
 }
 
 func (f *choiceFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.policy, "policy", "", "take only evidence that this policy `FILE` trusts")
 	f.catalog.recipeFlag(cmd, &f.recipe)
+	clusterFlag(cmd, &f.cluster)
 	f.catalog.register(cmd)
 }
 
 func (f *choiceFlags) namesCatalog() bool { return f.catalog.catalog != "" || f.catalog.data != "" }
 
-func (f *choiceFlags) given() bool { return f.policy != "" || f.recipe != "" || f.namesCatalog() }
+func (f *choiceFlags) given() bool {
+	return f.policy != "" || f.recipe != "" || f.cluster != "" || f.namesCatalog()
+}
 
 // verifier has what is the same for every input.
 func (f *choiceFlags) verifier(transport transportFlags) (evidence.Verifier, error) {
 	v := transport.verifier(nil, nil)
+	v.Cluster = f.cluster
 	var err error
 	if f.policy != "" {
 		v.Policy, err = readPolicy(f.policy)

@@ -19,12 +19,12 @@ func (a *app) publishCommand() *cobra.Command {
 	var f publishFlags
 	var output string
 	cmd := &cobra.Command{
-		Use:   "publish DIR|FILE.tar --push REPOSITORY",
+		Use:   "publish DIR|FILE.tar|REFERENCE --push REPOSITORY",
 		Short: "Push evidence that was made or saved earlier",
 		Long: `Push evidence that was made or saved earlier, with its digest unchanged.
 
 Signatures that it has go with it; if it has none, it is signed first. The
-pointer goes to DIR/pointer.yaml or, for an archive, to stdout.`,
+pointer goes to DIR/pointer.yaml or, for other input, to stdout.`,
 		Example: `  aicr evidence publish out --push ghcr.io/example/aicr-evidence
   aicr evidence publish evidence.tar --push registry.example/aicr -o p.yaml`,
 		Args: oneInput("folder or .tar archive"),

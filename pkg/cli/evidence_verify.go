@@ -24,6 +24,7 @@ type verifyFlags struct {
 	identity       evidence.TrustedIdentity
 	allowSimulated bool
 	all, audit     bool
+	cluster        string
 	format, output string
 }
 
@@ -35,6 +36,7 @@ func (f *verifyFlags) register(cmd *cobra.Command, formats ...string) {
 	flags.StringVar(&f.identity.Issuer, "expected-issuer", "", "trust a keyless signer of this OIDC issuer's `URL`")
 	flags.StringVar(&f.identity.IdentityRegexp, "expected-identity-regexp", "", "whose whole identity matches this `REGEXP`")
 	f.catalog.recipeFlag(cmd, &f.recipe)
+	clusterFlag(cmd, &f.cluster)
 	flags.StringSliceVar(&f.optional, "optional", nil, "let this `CHECK` or phase, or \"probes\", be not-run (repeatable)")
 	flags.BoolVar(&f.allowSimulated, "allow-simulated", false, "accept a cluster with simulated nodes")
 	flags.BoolVar(&f.all, "all", false, "also fetch the bundles that a pointer lists as older")
@@ -98,7 +100,7 @@ func (f *verifyFlags) verify(ctx context.Context, input string) (*evidence.Resul
 		}
 	}
 	verifier := f.transport.verifier(policy, current)
-	verifier.All, verifier.Audit = f.all, f.audit
+	verifier.All, verifier.Audit, verifier.Cluster = f.all, f.audit, f.cluster
 	return verifier.Verify(ctx, input)
 }
 

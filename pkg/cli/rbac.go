@@ -5,13 +5,16 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/probe"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/workload"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
+	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
 type rbacFlags struct {
 	catalog                 catalogFlags
 	recipe, account, output string
 	readOnly, readReleases  bool
+	workloads               bool
 }
 
 func (a *app) rbacCommand() *cobra.Command {
@@ -49,6 +52,7 @@ keeps that account's writes within the probes' namespaces.`,
 	f.catalog.recipeFlag(cmd, &f.recipe)
 	cmd.Flags().BoolVar(&f.readOnly, "read-only", false, "leave out what only probes need")
 	cmd.Flags().BoolVar(&f.readReleases, "read-releases", false, "also print Roles that list the Secrets in the charts' namespaces")
+	cmd.Flags().BoolVar(&f.workloads, "workloads", true, "without -r, also allow what only --workload reads")
 	cmd.Flags().StringVar(&f.account, "service-account", "", "also print the account `NAMESPACE/NAME`, and bind the role to it")
 	f.catalog.register(cmd)
 	outputFlag(cmd, &f.output)
@@ -77,11 +81,14 @@ func (f *rbacFlags) role() (*probe.Role, error) {
 	if err != nil {
 		return nil, err
 	}
-	needs, err := catalogNeeds(catalog)
+	needs, err := catalogNeeds(catalog, snapshot.Needs{})
 	if err != nil {
 		return nil, err
 	}
 	role.Read(needs)
+	if f.workloads {
+		role.Read(workload.Needs())
+	}
 	for _, leaf := range catalog.Leaves() {
 		if err := add(catalog.Recipe(leaf.Name)); err != nil {
 			return nil, err

@@ -34,12 +34,12 @@ func (f *publishFlags) register(cmd *cobra.Command) {
 
 // namesSigner reports whether the flags ask for a signature outright.
 func (f *publishFlags) namesSigner() bool {
-	return f.sign.Key != "" || f.sign.IdentityToken != "" || f.sign.DeviceFlow
+	return f.sign.Key != "" || f.sign.IdentityToken != "" || f.sign.AsCluster || f.sign.DeviceFlow
 }
 
 func (f *publishFlags) refuseConflicts() error {
 	if f.noSign && f.namesSigner() {
-		return errors.New("--no-sign excludes --key, --identity-token and --oidc-device-flow")
+		return errors.New("--no-sign excludes --key, --identity-token, --sign-as-cluster and --oidc-device-flow")
 	}
 	return nil
 }
@@ -78,6 +78,7 @@ func (f *publishFlags) resume(err error, dir string, signed bool) error {
 		value("--signing-config", f.sign.SigningConfig)
 		value("--trusted-root", f.sign.TrustedRoot)
 		on("--oidc-device-flow", f.sign.DeviceFlow)
+		on("--sign-as-cluster", f.sign.AsCluster)
 		on("--yes", f.sign.Yes)
 		on(`--identity-token "$TOKEN"`, f.sign.IdentityToken != "")
 	}

@@ -118,7 +118,7 @@ func (f *snapshotFlags) needs() (snapshot.Needs, error) {
 		return snapshot.Needs{}, err
 	}
 	if r == nil {
-		return catalogNeeds(catalog)
+		return catalogNeeds(catalog, workload.Needs())
 	}
 	needs := check.Needs(r)
 	if f.readReleases {
@@ -128,13 +128,12 @@ func (f *snapshotFlags) needs() (snapshot.Needs, error) {
 	return needs, nil
 }
 
-// catalogNeeds serves every leaf, a run with no recipe, and the workload preflight.
-func catalogNeeds(catalog *recipe.Catalog) (snapshot.Needs, error) {
+// catalogNeeds adds what every leaf needs, and a run with no recipe.
+func catalogNeeds(catalog *recipe.Catalog, needs snapshot.Needs) (snapshot.Needs, error) {
 	finder, err := installed.NewFinder(catalog)
 	if err != nil {
 		return snapshot.Needs{}, err
 	}
-	needs := workload.Needs()
 	needs.Add(finder.Needs())
 	for _, leaf := range catalog.Leaves() {
 		r, err := catalog.Recipe(leaf.Name)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
+	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/buildinfo"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/ctrf"
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
@@ -29,10 +31,12 @@ type validateFlags struct {
 	attest  attestFlags
 	probes  probeFlags
 
-	recipe, snapshot string
-	format, output   string
-	failOnError      bool
-	strict           bool
+	recipe, snapshot         string
+	format, output           string
+	clusterName, pushgateway string
+	began                    time.Time
+	failOnError              bool
+	strict                   bool
 }
 
 func (a *app) validateCommand() *cobra.Command {
@@ -72,8 +76,10 @@ the evidence was not signed or pushed.`,
 	flags.BoolVar(&f.failOnError, "fail-on-error", true, "exit 1 if a check fails")
 	flags.BoolVar(&f.strict, "strict", false, "exit 1 on a warning too")
 	mirrorFlag(cmd, &o.Mirrors, "expect the images under FROM to come from TO, given as `FROM=TO` (repeatable)")
-	formatFlag(cmd, &f.format, "text", "json", "ctrf", "junit")
+	formatFlag(cmd, &f.format, "text", "json", "ctrf", "junit", "prometheus")
 	outputFlag(cmd, &f.output)
+	flags.StringVar(&f.pushgateway, "pushgateway", "", "also send the metrics to the Prometheus Pushgateway at this `URL`")
+	flags.StringVar(&f.clusterName, "cluster-name", "", "the cluster's `NAME` in evidence and metrics")
 	flags.StringArrayVar(&o.Workloads, "workload", nil, "tell whether the workloads in this `FILE` will start (repeatable)")
 	flags.StringVar(&o.WorkloadNamespace, "workload-namespace", "default", "the `NAMESPACE` of the workloads that name none")
 	_ = cmd.MarkFlagFilename("workload", "yaml", "yml", "json")
@@ -87,6 +93,7 @@ the evidence was not signed or pushed.`,
 }
 
 func (a *app) validate(ctx context.Context, f *validateFlags, args []string) error {
+	f.began = time.Now()
 	options, attester, err := a.prepare(ctx, f, args)
 	if err != nil {
 		return err
@@ -103,6 +110,7 @@ func (a *app) validate(ctx context.Context, f *validateFlags, args []string) err
 		return err
 	}
 	err = errors.Join(runErr, writeReport(), attestErr)
+	err = errors.Join(err, a.sendMetrics(ctx, f, result, err != nil))
 	switch {
 	case result.Report.Verdict == check.VerdictFailed && f.failOnError:
 		return exit(exitFailed, err)
@@ -133,12 +141,13 @@ func (a *app) prepare(ctx context.Context, f *validateFlags, args []string) (val
 // load turns the flags into options, and reads the recipe and the snapshot.
 func (f *validateFlags) load() (validate.Options, error) {
 	o := f.options
-	o.Cluster = f.cluster.Cluster
+	o.Cluster, o.WaitOutWarnings = f.cluster.Cluster, f.strict
 	o.Selection.Skip, o.Selection.Phases = normalised(o.Selection.Skip), normalised(o.Selection.Phases)
 	if slices.Contains(o.Selection.Phases, "all") {
 		o.Selection.Phases = nil
 	}
-	err := checkOutput(f.output, slices.Concat([]string{f.recipe, f.snapshot}, o.Workloads, f.probes.logs)...)
+	err := cmp.Or(evidence.CheckClusterName(f.clusterName), checkPushgateway(f.pushgateway),
+		checkOutput(f.output, slices.Concat([]string{f.recipe, f.snapshot}, o.Workloads, f.probes.logs)...))
 	if err == nil && f.recipe != "" {
 		o.Recipe, err = f.catalog.recipe(f.recipe)
 	}
@@ -202,6 +211,8 @@ func (a *app) writeReport(f *validateFlags, run *validate.Result) error {
 		data, err = ctrf.Marshal(result.Checks, time.Now(), buildinfo.Version())
 	case "junit":
 		data, err = report.JUnit(result)
+	case "prometheus":
+		return nil // metrics come last, since they tell of the push too
 	default:
 		colour := f.output == "" && os.Getenv("NO_COLOR") == "" && a.OutIsTerminal()
 		data = []byte(report.Text(result, s, colour))
@@ -209,6 +220,10 @@ func (a *app) writeReport(f *validateFlags, run *validate.Result) error {
 	if err != nil {
 		return err
 	}
+	return a.outputReport(f, result, data)
+}
+
+func (a *app) outputReport(f *validateFlags, result check.Report, data []byte) error {
 	if f.output != "" {
 		a.Notef("Verdict: %s (%s)", result.Verdict, report.Totals(result.Checks))
 	}

@@ -210,11 +210,7 @@ func (v *verification) judgeAuditor(a *Audit, s *sign.Signature, b *Bundle) erro
 	if err != nil {
 		return errors.New("its signature is bad")
 	}
-	recipe := b.predicate.Recipe.Name
-	if v.current != nil {
-		recipe = v.current.Metadata.Name
-	}
-	standing := v.standingOf(proof, recipe, v.now)
+	standing := v.standingOf(proof, v.topicOf(b), v.now)
 	signer := ProvenSigner{Identity: proof.Identity, Issuer: proof.Issuer, Name: standing.name}
 	a.Signer, a.Trusted = fmt.Sprintf("%.*s", maxSignerBytes, signer), standing.trusted
 	switch {

@@ -32,6 +32,8 @@ type Run struct {
 	Source *snapshot.Snapshot
 	// RealNames publishes names, images and registries without masking.
 	RealNames bool
+	// Cluster names the cluster, so that only its own newer evidence overrules this. It may be empty.
+	Cluster string
 	// Time is when the bundle is made; now if zero.
 	Time time.Time
 }
@@ -39,6 +41,9 @@ type Run struct {
 // Build judges a run and bundles it, whatever the verdict. The same Run gives
 // the same bytes.
 func Build(run Run) (*Bundle, error) {
+	if err := CheckClusterName(run.Cluster); err != nil {
+		return nil, err
+	}
 	given := run
 	trimmed, recipeText, err := publishedRecipe(run.Recipe, run.Snapshot)
 	if err != nil {
@@ -52,6 +57,7 @@ func Build(run Run) (*Bundle, error) {
 	p := Predicate{
 		SchemaVersion: slices.Max(manifestVersions()),
 		Revisions:     latestRevisions(),
+		Cluster:       run.Cluster,
 		AttestedAt:    cmp.Or(run.Time, time.Now()).UTC().Truncate(time.Second),
 		AicrVersion:   buildinfo.Version(),
 		Method:        Method{Live: run.Live, Selection: run.Selection},

@@ -108,7 +108,7 @@ func (b *Bundle) Signers() []NamedSigner {
 func (b *Bundle) Pointer() *Pointer {
 	p := b.predicate
 	entry := Attestation{
-		AttestedAt: p.AttestedAt, CapturedAt: p.Snapshot.CapturedAt,
+		AttestedAt: p.AttestedAt, CapturedAt: p.Snapshot.CapturedAt, Cluster: p.Cluster,
 		Bundle:       Location{Digest: b.Digest(), PredicateType: b.predicateType},
 		RecipeDigest: p.Recipe.Digest, Profile: p.Recipe.Profile, SnapshotDigest: p.Snapshot.Digest, Verdict: string(p.Verdict),
 	}

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/aicr-toolkit/aicr/pkg/check"
 )
 
 // Open returns the bundle that decides, to sign or to pass on, whatever its
@@ -38,6 +41,9 @@ func (v Verifier) Open(ctx context.Context, input string) (*Bundle, error) {
 
 func (v *verification) openTrusted(ctx context.Context, targets []target) (*Bundle, error) {
 	candidates, err := v.gather(ctx, targets)
+	if err == nil {
+		candidates, err = v.ofWanted(candidates)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -67,9 +73,36 @@ func (v *verification) openNewest(ctx context.Context, targets []target) (*Bundl
 	}
 	_ = g.Wait() // each error is kept with its bundle
 
+	wanted, err := v.ofWanted(all)
+	if err != nil {
+		return nil, err
+	}
+	var newest []*Bundle
+	groups := perCluster(wanted)
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		b, err := v.newestOf(groups[name], errs)
+		if err != nil {
+			return nil, err
+		}
+		newest = append(newest, b)
+	}
+	return slices.MinFunc(newest, func(a, b *Bundle) int {
+		x, y := a.predicate, b.predicate
+		return cmp.Or(first(x.claims(check.Failed), y.claims(check.Failed)), first(x.claims(check.Error), y.claims(check.Error)),
+			y.Snapshot.CapturedAt.Compare(x.Snapshot.CapturedAt))
+	}), nil
+}
+
+// claims reports whether a check that counts is said to have that status.
+func (p Predicate) claims(status check.Status) bool {
+	return slices.ContainsFunc(p.Checks, func(c CheckClaim) bool { return c.counts() && c.Status == status })
+}
+
+// newestOf chooses among one cluster's bundles. errs are by place in the pointer.
+func (v *verification) newestOf(all []candidate, errs []error) (*Bundle, error) {
 	sound := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return errs[c.place] != nil })
 	if len(sound) == 0 {
-		return nil, errs[0]
+		return nil, errs[all[0].place]
 	}
 	for i, c := range sound {
 		sound[i].result = &Result{Date: c.bundle.predicate.Snapshot.CapturedAt}
@@ -82,8 +115,8 @@ func (v *verification) openNewest(ctx context.Context, targets []target) (*Bundl
 			first(!v.isPostdated(a.result), !v.isPostdated(b.result)),
 			b.result.Date.Compare(a.result.Date), y.AttestedAt.Compare(x.AttestedAt))
 	})
-	for i, err := range errs {
-		if err != nil && v.mayOverrule(all[i], best) {
+	for _, c := range all {
+		if err := errs[c.place]; err != nil && v.mayOverrule(c, best) {
 			return nil, err
 		}
 	}

@@ -28,9 +28,9 @@ func (c *candidate) open(ctx context.Context, client *oci.Client) error {
 	return err
 }
 
-// decide picks the bundle that speaks for a pointer. Dates come from signed
+// decideOne picks the bundle that speaks for one cluster. Dates come from signed
 // content; the pointer's order only breaks ties.
-func (v *verification) decide(candidates []candidate) candidate {
+func (v *verification) decideOne(candidates []candidate) candidate {
 	best := slices.MinFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(
 			first(a.result.Outcome.Trusted(), b.result.Outcome.Trusted()),
@@ -72,7 +72,7 @@ func (v *verification) supersedes(verified, c candidate) bool {
 	// Evidence for another version of the recipe gives way to any for the current one, however old.
 	mayGiveWay := v.current != nil && !v.speaksForCurrent(r)
 	return !slices.ContainsFunc(c.entries, func(a Attestation) bool {
-		return a.CapturedAt.IsZero() || mayGiveWay && oci.Hex(cmp.Or(a.RecipeDigest, v.digest)) == v.digest
+		return a.Cluster != verified.cluster() || a.CapturedAt.IsZero() || mayGiveWay && oci.Hex(cmp.Or(a.RecipeDigest, v.digest)) == v.digest
 	})
 }
 

@@ -2,7 +2,9 @@ package evidence
 
 import (
 	"os"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,17 +24,17 @@ func TestFrozenSamplesOpenWhole(t *testing.T) {
 	assert.YAMLEq(t, string(pointerText), string(must(pointer.Marshal())))
 	assert.NoError(t, againstSchema("policy", policyText))
 	assert.NoError(t, againstSchema("pointer", pointerText))
-	addedText := must(os.ReadFile("testdata/frozen-policy-keys.yaml"))
-	added := must(ParsePolicy("policy.yaml", addedText))
-	assert.YAMLEq(t, string(addedText), string(must(yamldoc.Marshal(added))))
-	assert.NoError(t, againstSchema("policy", addedText))
-	limitsText := must(os.ReadFile("testdata/frozen-policy-limits.yaml"))
-	limits := must(ParsePolicy("policy.yaml", limitsText))
-	assert.YAMLEq(t, string(limitsText), string(must(yamldoc.Marshal(limits))))
-	assert.NoError(t, againstSchema("policy", limitsText))
+	policies := []*Policy{policy}
+	for _, file := range must(filepath.Glob("testdata/frozen-policy-*.yaml")) {
+		text := must(os.ReadFile(file))
+		later := must(ParsePolicy(file, text))
+		assert.YAMLEq(t, string(text), string(must(yamldoc.Marshal(later))))
+		assert.NoError(t, againstSchema("policy", text))
+		policies = append(policies, later)
+	}
 	for field := range reflect.TypeFor[Policy]().Fields() {
 		uses := func(p *Policy) bool { return !reflect.ValueOf(*p).FieldByIndex(field.Index).IsZero() }
-		assert.True(t, uses(policy) || uses(added) || uses(limits), "no sample uses %s", field.Name)
+		assert.True(t, slices.ContainsFunc(policies, uses), "no sample uses %s", field.Name)
 	}
 
 	v := trusting()

@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -17,6 +16,8 @@ import (
 type Limits struct {
 	// Recipes are names, in which * stands for any text; every recipe if empty.
 	Recipes []string `yaml:"recipes,omitempty"`
+	// Clusters are names in the same form. With any, evidence that names no cluster is not trusted.
+	Clusters []string `yaml:"clusters,omitempty"`
 	// From and Until are days in UTC, such as 2026-12-31, or times of RFC 3339. Both are included.
 	From  string `yaml:"from,omitempty"`
 	Until string `yaml:"until,omitempty"`
@@ -33,17 +34,8 @@ type scope struct {
 
 func (l *Limits) parse() (scope, error) {
 	s := scope{Limits: *cmp.Or(l, &Limits{}), until: never}
-	if s.Recipes != nil && len(s.Recipes) == 0 {
-		return s, errors.New("only.recipes is empty: name a recipe, or remove the entry to trust it for none")
-	}
-	for _, pattern := range s.Recipes {
-		_, err := path.Match(pattern, "")
-		if err != nil || pattern == "" {
-			return s, fmt.Errorf("only.recipes must be names or patterns, such as h100-*, not %q", pattern)
-		}
-	}
-	var err error
-	if s.From != "" {
+	err := cmp.Or(checkPatterns("recipe", s.Recipes, "h100-*"), checkPatterns("cluster", s.Clusters, "west-*"))
+	if s.From != "" && err == nil {
 		s.from, err = parseDate("only.from", s.From, 0)
 	}
 	if s.Until != "" && err == nil {
@@ -54,6 +46,29 @@ func (l *Limits) parse() (scope, error) {
 	}
 	return s, err
 }
+
+func checkPatterns(of string, patterns []string, example string) error {
+	if patterns != nil && len(patterns) == 0 {
+		return fmt.Errorf("only.%ss is empty: name a %[1]s, or remove the entry to trust it for none", of)
+	}
+	for _, pattern := range patterns {
+		if _, err := path.Match(pattern, ""); err != nil || pattern == "" {
+			return fmt.Errorf("only.%ss must be names or patterns, such as %s, not %q", of, example, pattern)
+		}
+	}
+	return nil
+}
+
+// isAmong is true of any name if there is no pattern.
+func isAmong(name string, patterns []string) bool {
+	return len(patterns) == 0 || name != "" && slices.ContainsFunc(patterns, func(pattern string) bool {
+		ok, _ := path.Match(pattern, name) // parse checked the pattern
+		return ok
+	})
+}
+
+// topic is what a signer must be trusted for.
+type topic struct{ recipe, cluster string }
 
 // parseDate gives a bare day that time of day.
 func parseDate(key, text string, timeOfDay time.Duration) (time.Time, error) {
@@ -69,13 +84,12 @@ func parseDate(key, text string, timeOfDay time.Duration) (time.Time, error) {
 }
 
 // excludes says why a signature is outside the scope, or "". signedAt is zero if it has no signed timestamp.
-func (s scope) excludes(recipe string, signedAt, now time.Time) string {
-	matches := func(pattern string) bool {
-		ok, _ := path.Match(pattern, recipe) // parse checked the pattern
-		return ok
-	}
-	if len(s.Recipes) > 0 && !slices.ContainsFunc(s.Recipes, matches) {
-		return fmt.Sprintf("is trusted only for %s, not for %s", list(s.Recipes), recipe)
+func (s scope) excludes(t topic, signedAt, now time.Time) string {
+	switch {
+	case !isAmong(t.recipe, s.Recipes):
+		return fmt.Sprintf("is trusted only for %s, not for %s", list(s.Recipes), t.recipe)
+	case !isAmong(t.cluster, s.Clusters):
+		return fmt.Sprintf("is trusted only for the cluster %s, not for %s", list(s.Clusters), cmp.Or(t.cluster, noName))
 	}
 	at, when := signedAt, "it signed at "+signedAt.UTC().Format(time.RFC3339)
 	if signedAt.IsZero() {

@@ -32,6 +32,9 @@ func (b *Bundle) readManifest() error {
 	if err := read(); err != nil {
 		return err
 	}
+	if err := CheckClusterName(b.predicate.Cluster); err != nil {
+		return invalidf("%s: %v", manifestFile, err)
+	}
 	return cmp.Or(checkRecipeName(b.predicate.Recipe.Name), b.sortFiles())
 }
 

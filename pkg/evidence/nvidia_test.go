@@ -168,7 +168,7 @@ func TestNVIDIAsRealFiles(t *testing.T) {
 	policy := must(compile(must(ParsePolicy("allowlist.yaml", read("allowlist.yaml")))))
 	signer := must(ParsePointer("", read("pointer-v1-persource.yaml"))).Attestations[0].Signer
 	assert.Equal(t, policy.Identities[4].Source, sourceOf(proofOf(signer)))
-	trusted := policy.standingOf(proofOf(signer), "r", captured).trusted
+	trusted := policy.standingOf(proofOf(signer), topic{recipe: "r"}, captured).trusted
 	assert.True(t, trusted)
 
 	var p nvidiaPredicate

@@ -39,6 +39,7 @@ type Attestation struct {
 	AttestedAt time.Time `yaml:"attestedAt"`
 	// CapturedAt is when the snapshot was taken, which SOURCE_DATE_EPOCH does not move.
 	CapturedAt     time.Time `yaml:"capturedAt,omitempty"`
+	Cluster        string    `yaml:"cluster,omitempty"`
 	Bundle         Location  `yaml:"bundle"`
 	RecipeDigest   string    `yaml:"recipeDigest,omitempty"`
 	Profile        string    `yaml:"profile,omitempty"` // NAME=VALUE
@@ -126,8 +127,8 @@ func (a Attestation) validate() error {
 	if a.Signature != "" && !oci.IsDigest(a.Signature) {
 		return fmt.Errorf("signature must be sha256: and 64 hex digits, not %q", a.Signature)
 	}
-	if a.Bundle.OCI == "" {
-		return nil
+	if err := CheckClusterName(a.Cluster); err != nil || a.Bundle.OCI == "" {
+		return err
 	}
 	ref, err := oci.ParseReference(a.Bundle.OCI)
 	if err == nil && ref.Digest != "" && ref.Digest != a.Bundle.Digest {
@@ -148,7 +149,7 @@ func (p *Pointer) names() []string { return slices.Concat([]string{p.Recipe}, p.
 
 // Merge puts the attestations of newer first. They replace those of the same
 // bundle that are unsigned or by the same signer. Past the limit of 32, the
-// last ones go.
+// cluster that has the most loses its last.
 func (p *Pointer) Merge(newer *Pointer) error {
 	if !slices.Contains(p.names(), newer.Recipe) {
 		return fmt.Errorf("it is the pointer of %s, not of %s", p.Recipe, newer.Recipe)
@@ -158,9 +159,11 @@ func (p *Pointer) Merge(newer *Pointer) error {
 			return a.Bundle.Digest == old.Bundle.Digest && (old.Signer == nil || old.Signer.is(a.Signer))
 		})
 	})
-	all := slices.Concat(newer.Attestations, kept)
-	p.Attestations = all[:min(len(all), maxAttestations)]
-	return nil
+	all, err := trim(slices.Concat(newer.Attestations, kept))
+	if err == nil {
+		p.Attestations = all
+	}
+	return err
 }
 
 // target is one bundle that an input names, with all that is said about it.
@@ -205,6 +208,7 @@ func (t target) contradiction(b *Bundle) error {
 			{"predicate type", a.Bundle.PredicateType, b.predicateType},
 			{"recipe digest", oci.Hex(a.RecipeDigest), p.Recipe.Digest},
 			{"profile", a.Profile, cmp.Or(p.Recipe.Profile, "none")},
+			{"cluster", a.Cluster, cmp.Or(p.Cluster, noName)},
 			{"snapshot digest", oci.Hex(a.SnapshotDigest), oci.Hex(p.Snapshot.Digest)},
 			{"verdict", strings.ToLower(a.Verdict), string(p.Verdict)},
 		} {

@@ -50,12 +50,14 @@ type TrustedKey struct {
 	Only      *Limits `yaml:"only,omitempty"`
 }
 
-// TrustedIdentity is a keyless signer: an issuer and exactly one of Identity,
-// IdentityRegexp and Source.
+// TrustedIdentity is a keyless signer: Issuer or IssuerRegexp, and exactly one
+// of Identity, IdentityRegexp and Source.
 type TrustedIdentity struct {
-	Name     string `yaml:"name,omitempty"`
-	Issuer   string `yaml:"issuer"`
-	Identity string `yaml:"identity,omitempty"`
+	Name   string `yaml:"name,omitempty"`
+	Issuer string `yaml:"issuer,omitempty"`
+	// IssuerRegexp must match the whole issuer.
+	IssuerRegexp string `yaml:"issuerRegexp,omitempty"`
+	Identity     string `yaml:"identity,omitempty"`
 	// IdentityRegexp must match the whole identity.
 	IdentityRegexp string `yaml:"identityRegexp,omitempty"`
 	// Source keeps an identity out of the policy. It is the first 32 hex digits

@@ -28,7 +28,7 @@ var (
 type compiledPolicy struct {
 	Policy
 	keys                      []*sign.PublicKey // one for each of Keys
-	patterns                  []*regexp.Regexp  // one for each of Identities; nil where it has none
+	patterns, issuers         []*regexp.Regexp  // one for each of Identities; nil where it has none
 	keyScopes, identityScopes []scope
 	registries                []string
 	revoked                   []string
@@ -44,7 +44,7 @@ func compile(p *Policy) (*compiledPolicy, error) {
 		return nil, fieldErrorf("minSigners", -1, "minSigners must be 1 or more")
 	}
 	r.MinSigners = max(r.MinSigners, 1)
-	var errs [8]error
+	var errs [9]error
 	r.keys, errs[0] = each("keys", r.Keys, TrustedKey.parse)
 	r.patterns, errs[1] = each("identities", r.Identities, TrustedIdentity.parse)
 	r.registries, errs[2] = each("registries", r.Registries, parseRegistry)
@@ -53,6 +53,7 @@ func compile(p *Policy) (*compiledPolicy, error) {
 	_, errs[5] = each("acceptRevisions", r.AcceptRevisions, parseRevision)
 	r.keyScopes, errs[6] = each("keys", r.Keys, func(k TrustedKey) (scope, error) { return k.Only.parse() })
 	r.identityScopes, errs[7] = each("identities", r.Identities, func(id TrustedIdentity) (scope, error) { return id.Only.parse() })
+	r.issuers, errs[8] = each("identities", r.Identities, func(id TrustedIdentity) (*regexp.Regexp, error) { return whole(id.IssuerRegexp) })
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -88,20 +89,28 @@ func (k TrustedKey) parse() (*sign.PublicKey, error) {
 func (id TrustedIdentity) parse() (*regexp.Regexp, error) {
 	given := slices.DeleteFunc([]string{id.Identity, id.IdentityRegexp, id.Source}, func(s string) bool { return s == "" })
 	switch {
-	case id.Issuer == "":
+	case id.Issuer != "" && id.IssuerRegexp != "":
+		return nil, errors.New("give only one of issuer and issuerRegexp")
+	case id.Issuer == "" && id.IssuerRegexp == "":
 		return nil, errors.New("an identity needs its issuer, such as https://token.actions.githubusercontent.com")
 	case len(given) != 1:
 		return nil, errors.New("give exactly one of identity, identityRegexp and source")
 	case id.Source != "" && !sourcePattern.MatchString(id.Source):
 		return nil, fmt.Errorf("source must be 32 lower-case hex digits, not %q", id.Source)
-	case id.IdentityRegexp == "":
+	}
+	return whole(id.IdentityRegexp)
+}
+
+// whole compiles a pattern that must match all of a text. It is nil for none.
+func whole(pattern string) (*regexp.Regexp, error) {
+	if pattern == "" {
 		return nil, nil
 	}
 	// Alone first: "a)|(b" would break out of the anchors.
-	if _, err := regexp.Compile(id.IdentityRegexp); err != nil {
+	if _, err := regexp.Compile(pattern); err != nil {
 		return nil, err
 	}
-	return regexp.Compile(`^(?:` + id.IdentityRegexp + `)$`)
+	return regexp.Compile(`^(?:` + pattern + `)$`)
 }
 
 func parseRegistry(s string) (string, error) {

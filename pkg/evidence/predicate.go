@@ -17,10 +17,12 @@ import (
 // predicate of its statement at once, so the two cannot tell different stories
 // and anyone who has the bundle can sign it.
 type Predicate struct {
-	SchemaVersion string               `json:"schemaVersion"`
-	AttestedAt    time.Time            `json:"attestedAt"`
-	AicrVersion   string               `json:"aicrVersion"`
-	Revisions     Revisions            `json:"revisions,omitzero"`
+	SchemaVersion string    `json:"schemaVersion"`
+	AttestedAt    time.Time `json:"attestedAt"`
+	AicrVersion   string    `json:"aicrVersion"`
+	Revisions     Revisions `json:"revisions,omitzero"`
+	// Cluster is the name that the signer gave it, if any.
+	Cluster       string               `json:"cluster,omitempty"`
 	Recipe        check.RecipeID       `json:"recipe"`
 	Snapshot      SnapshotID           `json:"snapshot"`
 	Verdict       check.Verdict        `json:"verdict"`

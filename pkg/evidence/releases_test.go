@@ -60,7 +60,7 @@ func addCheck(_ oci.Files, p *Predicate) {
 
 func laterReleases() map[string]newer {
 	return map[string]newer{
-		"a field":        {old: `"verdict"`, with: `"cluster": "west", "verdict"`, unknown: `the field "cluster"`},
+		"a field":        {old: `"verdict"`, with: `"rack": "west", "verdict"`, unknown: `the field "rack"`},
 		"a nested field": {old: `"live"`, with: `"strict": true, "live"`, unknown: `"method.strict"`},
 		"a version":      {edit: func(_ oci.Files, p *Predicate) { p.SchemaVersion = "1.9.0" }, unknown: `"1.9.0"`},
 		"a version with other types": {

@@ -99,6 +99,8 @@ type Result struct {
 	// Changes lead from the bundle's recipe to the current one.
 	Changes  []string `json:"changes,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Clusters has what decides for each cluster, if any of the input's evidence names one.
+	Clusters []ClusterResult `json:"clusters,omitempty"`
 	// Audit is nil unless the Verifier was asked for it and one is attached. It has no part in the Outcome.
 	Audit *Audit `json:"audit,omitempty"`
 

@@ -17,7 +17,6 @@ import (
 // signatures is what a bundle's signatures come to.
 type signatures struct {
 	proven    []ProvenSigner
-	recipe    string               // that the signers must be trusted for
 	parties   map[string]time.Time // the distinct trusted signers, and until when each counts
 	revoked   []string             // the keys' fingerprints
 	unchecked []*signature         // neither proven nor disproven
@@ -29,10 +28,7 @@ type signatures struct {
 // checkSigners considers every signature. Keys go first: where they settle the
 // matter, Sigstore's root is not fetched for a co-signer whom the policy lacks.
 func (v *verification) checkSigners(r *Result, t target, b *Bundle) {
-	found := &signatures{recipe: b.predicate.Recipe.Name, parties: map[string]time.Time{}}
-	if v.current != nil { // a bundle's name is its signer's choice, and outside the digest
-		found.recipe = v.current.Metadata.Name
-	}
+	found := &signatures{parties: map[string]time.Time{}}
 	for _, err := range b.unread {
 		if errors.Is(err, ErrInvalid) {
 			found.bad = append(found.bad, err)
@@ -91,7 +87,7 @@ func (v *verification) consider(found *signatures, b *Bundle, s *signature) {
 	case err != nil:
 		found.bad = append(found.bad, badSignature(s, err))
 	default:
-		standing := v.standingOf(proof, found.recipe, v.now)
+		standing := v.standingOf(proof, v.topicOf(b), v.now)
 		found.record(proof, standing)
 		if standing.trusted {
 			found.types = append(found.types, s.statement.PredicateType)

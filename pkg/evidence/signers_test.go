@@ -74,7 +74,7 @@ func TestIdentities(t *testing.T) {
 		{Issuer: issuer, Source: sourceOf(sign.Proof{Issuer: issuer, Identity: "hidden@example.com"})},
 	}}))
 	party := func(issuer, identity string) string {
-		return policy.standingOf(sign.Proof{Issuer: issuer, Identity: identity}, "r", captured).party
+		return policy.standingOf(sign.Proof{Issuer: issuer, Identity: identity}, topic{recipe: "r"}, captured).party
 	}
 	for identity, trusted := range map[string]bool{
 		"one@exact.example": true, "a@example.com": true, "b@example.com": true, "hidden@example.com": true,

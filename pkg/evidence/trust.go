@@ -26,8 +26,16 @@ type standing struct {
 	revoked  bool
 }
 
+func (v *verification) topicOf(b *Bundle) topic {
+	t := topic{b.predicate.Recipe.Name, b.predicate.Cluster}
+	if v.current != nil { // a bundle's name is its signer's choice, and outside the digest
+		t.recipe = v.current.Metadata.Name
+	}
+	return t
+}
+
 // standingOf takes, of several entries for one signer, the one that trusts the signature longest.
-func (r *compiledPolicy) standingOf(proof sign.Proof, recipe string, now time.Time) standing {
+func (r *compiledPolicy) standingOf(proof sign.Proof, t topic, now time.Time) standing {
 	var s standing
 	grants := r.grantsFor(proof)
 	if len(grants) > 0 {
@@ -38,7 +46,7 @@ func (r *compiledPolicy) standingOf(proof sign.Proof, recipe string, now time.Ti
 		return s
 	}
 	for _, g := range grants {
-		why, end := g.scope.excludes(recipe, proof.Time, now), g.scope.end(proof.Time)
+		why, end := g.scope.excludes(t, proof.Time, now), g.scope.end(proof.Time)
 		switch {
 		case why == "" && end.After(s.end):
 			s = standing{grant: g, trusted: true, end: end}
@@ -69,7 +77,7 @@ func (r *compiledPolicy) grantsFor(proof sign.Proof) []grant {
 	}
 	for i, id := range r.Identities {
 		switch {
-		case id.Issuer != proof.Issuer:
+		case r.issuers[i] == nil && id.Issuer != proof.Issuer, r.issuers[i] != nil && !r.issuers[i].MatchString(proof.Issuer):
 		case r.patterns[i] != nil && r.patterns[i].MatchString(proof.Identity):
 			add(id.Name, partyOf(proof.Identity), r.identityScopes[i]) // a pattern may cover many people
 		case id.Identity != "" && id.Identity == proof.Identity, id.Source == sourceOf(proof):

@@ -54,7 +54,7 @@ func TestASignedTimestampOutlivesTheLimit(t *testing.T) {
 		"identities: [{issuer: '"+issuer+"', identity: "+identity+", only: {from: 2026-03-01, until: 2026-03-31}}]")))))
 	const month = 31 * 24 * time.Hour
 	signedAt := func(at, now time.Time) standing {
-		return policy.standingOf(sign.Proof{Issuer: issuer, Identity: identity, Time: at}, "r", now)
+		return policy.standingOf(sign.Proof{Issuer: issuer, Identity: identity, Time: at}, topic{recipe: "r"}, now)
 	}
 	within := signedAt(captured, captured.Add(12*month))
 	assert.True(t, within.trusted)

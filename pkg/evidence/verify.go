@@ -35,6 +35,8 @@ type Verifier struct {
 	TrustedRoot string
 	// Now is the time that ages are counted to; the clock's if zero.
 	Now time.Time
+	// Cluster, if it is set, leaves out the evidence of other clusters. It is an error if none is left.
+	Cluster string
 	// All fetches every bundle of a pointer, even those that it lists as older than the one that decides.
 	All bool
 	// Audit also reads the audit that is attached to the bundle that decides.
@@ -52,7 +54,8 @@ func (v Verifier) Verify(ctx context.Context, input string) (*Result, error) {
 }
 
 // VerifyPointer verifies the attestations of a pointer. The newest trusted one
-// for the current recipe decides, else the newest trusted one.
+// for the current recipe decides, else the newest trusted one. Where they name
+// clusters, that holds for each, and one cluster's pass hides no other's failure.
 func (v Verifier) VerifyPointer(ctx context.Context, p *Pointer) (*Result, error) {
 	if err := p.validate(); err != nil {
 		return nil, err
@@ -66,6 +69,7 @@ type verification struct {
 	client  *oci.Client
 	now     time.Time
 	all     bool
+	cluster string
 	current *recipe.Recipe
 	digest  string // of current
 
@@ -75,7 +79,7 @@ type verification struct {
 
 func (v Verifier) start(ctx context.Context) (*verification, error) {
 	run := &verification{
-		now: cmp.Or(v.Now, time.Now()), all: v.All, current: v.Recipe,
+		now: cmp.Or(v.Now, time.Now()), all: v.All, cluster: v.Cluster, current: v.Recipe,
 		publicRoot: sync.OnceValues(func() (*sign.Root, error) { return sign.PublicRoot(ctx) }),
 	}
 	var err error
@@ -104,7 +108,11 @@ func (v Verifier) verify(ctx context.Context, targets []target) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	decides := run.decide(candidates)
+	wanted, err := run.ofWanted(candidates)
+	if err != nil {
+		return nil, err
+	}
+	decides := run.decide(wanted)
 	r := decides.result
 	if v.Audit && r.Predicate != nil {
 		r.Audit = run.audit(ctx, decides.bundle)

@@ -27,6 +27,8 @@ type AttestOptions struct {
 
 	// RealNames (--full) publishes names, images and registries without masking.
 	RealNames bool
+	// Cluster (--cluster-name) is signed into the evidence, unmasked. It may be empty.
+	Cluster string
 	// Time is when the bundle is made; now if zero.
 	Time time.Time
 
@@ -46,7 +48,7 @@ func (o AttestOptions) Validate() error {
 	if o.Dir == "" {
 		return errors.New("name a folder for the evidence, such as ./out")
 	}
-	return cmp.Or(o.destination().Check(), evidence.CheckFolder(o.Dir), deliver.CheckPointer(o.pointerPath()))
+	return cmp.Or(evidence.CheckClusterName(o.Cluster), o.destination().Check(), evidence.CheckFolder(o.Dir), deliver.CheckPointer(o.pointerPath()))
 }
 
 func (o AttestOptions) pointerPath() string { return filepath.Join(o.Dir, deliver.PointerFile) }
@@ -117,7 +119,7 @@ func (r *Result) bundle(o AttestOptions) (*evidence.Bundle, error) {
 	}
 	return evidence.Build(evidence.Run{
 		Recipe: withoutMarks(r.Recipe), Snapshot: r.Snapshot, Selection: r.selection,
-		Live: r.contacted, SourceDigest: r.snapshotDigest, Source: r.source, RealNames: o.RealNames, Time: o.Time,
+		Live: r.contacted, SourceDigest: r.snapshotDigest, Source: r.source, RealNames: o.RealNames, Cluster: o.Cluster, Time: o.Time,
 	})
 }
 

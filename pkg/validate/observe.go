@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
+	"github.com/aicr-toolkit/aicr/pkg/internal/observe/cluster"
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/report"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
@@ -83,9 +84,17 @@ func (v *validation) observeUntilPassed(ctx context.Context, needs snapshot.Need
 		return err
 	}
 	deadline := time.Now().Add(v.given.Wait)
-	said := ""
-	for {
-		err := v.observeOnce(ctx, needs)
+	said, client := "", v.client
+	if v.given.Wait > 0 {
+		watched, stop := context.WithCancel(ctx)
+		defer stop()
+		client = client.Watching(watched)
+	}
+	for first := true; ; first = false {
+		err := v.observeOnce(ctx, client, needs)
+		if !first && v.pending(err) == "" { // a watch may lag, so a pass is read afresh
+			err = v.observeOnce(ctx, v.client, needs)
+		}
 		if !time.Now().Before(deadline) {
 			return err
 		}
@@ -105,8 +114,8 @@ func (v *validation) observeUntilPassed(ctx context.Context, needs snapshot.Need
 	}
 }
 
-func (v *validation) observeOnce(ctx context.Context, needs snapshot.Needs) (err error) {
-	v.live, err = v.client.Observe(ctx, needs)
+func (v *validation) observeOnce(ctx context.Context, client *cluster.Client, needs snapshot.Needs) (err error) {
+	v.live, err = client.Observe(ctx, needs)
 	if err != nil {
 		return unfinishedError{err}
 	}
@@ -137,6 +146,9 @@ func (v *validation) pending(observeErr error) string {
 		if r.Counts() && (r.Status == check.Failed || r.Status == check.Error) {
 			return fmt.Sprintf("%s; %s: %s", report.Totals(result.Checks), r.Name, r.Reason)
 		}
+	}
+	if v.given.WaitOutWarnings && result.Warned() {
+		return report.Totals(result.Checks) + ", with warnings"
 	}
 	return ""
 }

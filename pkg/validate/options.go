@@ -50,6 +50,8 @@ type Options struct {
 	Mirrors []bom.Mirror
 	// Wait is how long to observe again, until the read-only checks pass.
 	Wait time.Duration
+	// WaitOutWarnings has Wait go on while there is a warning too.
+	WaitOutWarnings bool
 
 	// Workloads are files of manifests. The report tells whether they will start.
 	Workloads []string

@@ -1,7 +1,7 @@
 // Bench times aicr beside the tools that it replaces, on the test bed, and
 // prints each figure against its limit. It exits 1 if one is missed.
 //
-// Its arguments choose rows: job, verify, history, recipe, snapshot, scale and size.
+// Its arguments choose rows: job, verify, history, recipe, snapshot, wait, scale and size.
 package main
 
 import (
@@ -24,6 +24,7 @@ func rows() []row {
 	return []row{
 		{"size", (*bench).size}, {"recipe", (*bench).recipe}, {"job", (*bench).job},
 		{"verify", (*bench).verify}, {"history", (*bench).history}, {"scale", (*bench).scale}, {"snapshot", (*bench).snapshot},
+		{"wait", (*bench).wait},
 	}
 }
 
@@ -47,7 +48,7 @@ func main() {
 func run(chosen []string, runs int, keep string) error {
 	for _, name := range chosen {
 		if !slices.ContainsFunc(rows(), func(r row) bool { return r.name == name }) {
-			return fmt.Errorf("no row %q; choose from size, recipe, job, verify, history, scale and snapshot", name)
+			return fmt.Errorf("no row %q; choose from size, recipe, job, verify, history, scale, snapshot and wait", name)
 		}
 	}
 	b := &bench{runs: runs, dir: keep}

@@ -39,6 +39,12 @@ const referencePage = `# Check reference
 These are the checks that a recipe may list. %s writes this page from their definitions.
 [Checks](checks.md) explains the statuses, and the checks that every run has.
 
+    $ aicr validate -r a100-oke-ubuntu-training-kubeflow --read-only
+    ...
+      passed   expected-resources         12 components healthy
+      passed   gpu-operator-version       v26.3.2
+      not-run  check-nvidia-smi           a probe, and the run was read-only
+
 ## Checks that only read
 
 | Check | Phase | Revision | Passes when | Not applicable |

@@ -24,8 +24,13 @@ func run(check bool) error {
 	if err != nil {
 		return err
 	}
+	rules, err := chartRules()
+	if err != nil {
+		return err
+	}
 	var errs []error
 	for path, text := range map[string]string{
+		"charts/aicr/files/role.yaml":                rules,
 		"docs/cli.md":                                commandReference(),
 		"docs/check-reference.md":                    checkReference(),
 		"docs/schemas/overlay.schema.json":           schema,

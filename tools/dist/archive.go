@@ -24,7 +24,10 @@ func packTar(members []member) ([]byte, error) {
 	compressed := gzip.NewWriter(&out)
 	archive := tar.NewWriter(compressed)
 	for _, m := range members {
-		header := &tar.Header{Name: m.name, Mode: int64(m.mode), Size: int64(len(m.data)), ModTime: fixedTime()}
+		header := &tar.Header{Name: m.name, Mode: int64(m.mode.Perm()), Size: int64(len(m.data)), ModTime: fixedTime()}
+		if m.mode&fs.ModeSticky != 0 {
+			header.Mode |= 0o1000
+		}
 		if err := archive.WriteHeader(header); err != nil {
 			return nil, err
 		}

@@ -1,5 +1,6 @@
 // Dist builds the release archives of aicr and aicr-kms, an SBOM for each, and
-// their checksums. One commit and one Go version give the same bytes on any machine.
+// their checksums; or, with -image, the container image. One commit and one Go
+// version give the same bytes on any machine.
 package main
 
 import (
@@ -28,8 +29,16 @@ func main() {
 	out := flag.String("o", "dist", "the folder to write to")
 	version := flag.String("version", "dev", "the version that the binary reports")
 	platforms := flag.String("platforms", "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64", "what to build for")
+	image := flag.Bool("image", false, "build the container image, for the platforms that are Linux")
+	push := flag.String("push", "", "the repository to push the image to")
 	flag.Parse()
-	if err := run(*out, *version, strings.Split(*platforms, ",")); err != nil {
+	var err error
+	if *image {
+		err = writeImage(*out, *version, *push, strings.Split(*platforms, ","))
+	} else {
+		err = run(*out, *version, strings.Split(*platforms, ","))
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
 		os.Exit(1)
 	}

@@ -10,8 +10,8 @@ package main
 import (
 	"context"
 	"crypto/x509"
+	"encoding/json"
 	"flag"
-	"fmt"
 	"log"
 	"net"
 	"net/http"
@@ -37,13 +37,19 @@ func main() {
 	listen := flag.String("listen", "127.0.0.1:5555", "the address to serve")
 	rekor := flag.String("rekor", "http://127.0.0.1:3000", "the URL that Rekor v2 will have")
 	rekorV1 := flag.String("rekor-v1", "http://127.0.0.1:3001", "the URL that Rekor v1 will have")
+	cluster := flag.String("cluster", "", "the URL of an API server whose service accounts Fulcio also certifies")
+	clusterCA := flag.String("cluster-ca", "", "the authority of that server's certificate, as PEM text")
 	flag.Parse()
-	if err := run(*listen, *rekor, *rekorV1); err != nil {
+	var clusters []config.OIDCIssuer
+	if *cluster != "" {
+		clusters = append(clusters, config.OIDCIssuer{IssuerURL: *cluster, CACert: *clusterCA, Type: config.IssuerTypeKubernetes})
+	}
+	if err := run(*listen, *rekor, *rekorV1, clusters); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(address, rekorURL, rekorV1URL string) error {
+func run(address, rekorURL, rekorV1URL string, clusters []config.OIDCIssuer) error {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return err
@@ -56,7 +62,7 @@ func run(address, rekorURL, rekorV1URL string) error {
 	if err := addIssuer(mux, s.issuer); err != nil {
 		return err
 	}
-	if s.fulcioRoot, err = addFulcio(mux, s.issuer); err != nil {
+	if s.fulcioRoot, err = addFulcio(mux, append(clusters, config.OIDCIssuer{IssuerURL: s.issuer, Type: config.IssuerTypeEmail})); err != nil {
 		return err
 	}
 	if s.timestampChain, err = addTimestampAuthority(mux); err != nil {
@@ -69,9 +75,17 @@ func run(address, rekorURL, rekorV1URL string) error {
 	return <-stopped
 }
 
-func addFulcio(mux *http.ServeMux, issuer string) (*x509.Certificate, error) {
-	settings, err := config.Read(fmt.Appendf(nil,
-		`{"OIDCIssuers": {%[1]q: {"IssuerURL": %[1]q, "ClientID": %q, "Type": "email"}}}`, issuer, audience))
+func addFulcio(mux *http.ServeMux, issuers []config.OIDCIssuer) (*x509.Certificate, error) {
+	byURL := map[string]config.OIDCIssuer{}
+	for _, issuer := range issuers {
+		issuer.ClientID = audience
+		byURL[issuer.IssuerURL] = issuer
+	}
+	text, err := json.Marshal(document{"OIDCIssuers": byURL})
+	if err != nil {
+		return nil, err
+	}
+	settings, err := config.Read(text)
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,8 @@ func sources() []source {
 		conda("grype", "0.110.0", "grype"),
 		flaws(),
 		debian("docker-registry"),
-		debian("prometheus"),
+		debian("prometheus", "promtool"),
+		debian("prometheus-pushgateway"),
 		{name: "zot-" + zotVersion, programs: []string{"zot"}, install: installZot},
 		// Never from PATH: the etcd that distributions package is too old to
 		// stream lists, which stalls every controller for a minute.
@@ -165,12 +166,12 @@ func installCosign2(dir, _ string) error {
 	return os.Symlink("cosign", filepath.Join(dir, "bin", "cosign2"))
 }
 
-// debian unpacks the package that has the program's name. Installing it would start a service.
-func debian(program string) source {
+// debian unpacks the package that has the program's name, and may have more. Installing it would start a service.
+func debian(program string, more ...string) source {
 	const script = `mkdir -p "$1" && cd "$1"
 		apt-get download "$2" || { apt-get update && apt-get download "$2"; }
 		dpkg --extract "$2"_*.deb . && ln -s usr/bin bin`
-	return source{name: program, programs: []string{program}, usePath: true, install: func(dir, _ string) error {
+	return source{name: program, programs: append(more, program), usePath: true, install: func(dir, _ string) error {
 		_, err := Output(exec.Command("sh", "-ec", script, "sh", dir, program))
 		return err
 	}}

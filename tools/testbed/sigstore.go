@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"os"
 )
 
 // A Sigstore is a private instance: real Fulcio, timestamp authority and Rekor
@@ -23,10 +24,28 @@ type Sigstore struct {
 // StartSigstore starts an instance.
 func StartSigstore() (*Sigstore, error) {
 	s := &Sigstore{}
-	return s, s.open("sigstore", s.serve)
+	return s, s.open("sigstore", func() error { return s.serve() })
 }
 
-func (s *Sigstore) serve() error {
+// StartSigstore starts an instance whose Fulcio also takes the cluster's service account tokens.
+func (c *Cluster) StartSigstore() (*Sigstore, error) {
+	s := &Sigstore{}
+	return s, s.open("sigstore", func() error {
+		authority, err := os.ReadFile(c.Config.CAFile)
+		if err != nil {
+			return err
+		}
+		// Fulcio reads the issuer's keys without logging in.
+		err = c.Apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: public-issuer},
+			roleRef: {kind: ClusterRole, name: "system:service-account-issuer-discovery"}, subjects: [{kind: Group, name: "system:unauthenticated"}]}`)
+		if err != nil {
+			return err
+		}
+		return s.serve("-cluster="+c.Config.Host, "-cluster-ca="+string(authority))
+	})
+}
+
+func (s *Sigstore) serve(flags ...string) error {
 	ports, err := freePorts(5)
 	if err != nil {
 		return err
@@ -35,7 +54,7 @@ func (s *Sigstore) serve() error {
 	s.Issuer, s.TrustedRoot, s.SigningConfig = base+"/oidc", s.path("trusted-root.json"), s.path("signing-config.json")
 	rekorV1 := "http://" + loopback(ports[4])
 	s.SigningConfigV1 = s.path("signing-config-v1.json")
-	if err := s.start("sigstore", "-listen="+loopback(ports[0]), "-rekor="+rekor, "-rekor-v1="+rekorV1); err != nil {
+	if err := s.start("sigstore", append(flags, "-listen="+loopback(ports[0]), "-rekor="+rekor, "-rekor-v1="+rekorV1)...); err != nil {
 		return err
 	}
 	if err := s.await(answers(http.DefaultClient, base+"/ready", http.StatusOK)); err != nil {

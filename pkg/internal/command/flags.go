@@ -16,6 +16,7 @@ import (
 func SignFlags(flags *pflag.FlagSet, o *sign.Options) {
 	flags.StringVar(&o.Key, "key", "", "sign with this cosign `KEY`: a file, env://NAME or a KMS URI")
 	flags.StringVar(&o.IdentityToken, "identity-token", "", "OIDC `TOKEN` for keyless signing, or its file")
+	flags.BoolVar(&o.AsCluster, "sign-as-cluster", false, "sign keylessly with the pod's service account token")
 	flags.BoolVar(&o.DeviceFlow, "oidc-device-flow", false, "log in with a code, not a local browser")
 	flags.BoolVarP(&o.Yes, "yes", "y", false, "agree that your identity enters a public log")
 	flags.StringVar(&o.SigningConfig, "signing-config", "", "the servers of a private Sigstore, a JSON `FILE`")
@@ -31,7 +32,7 @@ func SignFlags(flags *pflag.FlagSet, o *sign.Options) {
 func WithEnvironment(o sign.Options) sign.Options {
 	o.Yes = o.Yes || isOn("AICR_ASSUME_YES")
 	// Unlike its flag, the variable gives way to a key.
-	o.DeviceFlow = o.DeviceFlow || o.Key == "" && isOn("AICR_OIDC_DEVICE_FLOW")
+	o.DeviceFlow = o.DeviceFlow || o.Key == "" && !o.AsCluster && isOn("AICR_OIDC_DEVICE_FLOW")
 	return o
 }
 

@@ -15,6 +15,8 @@ import (
 // Claim is what a bundle says of its run: where it was, and how it was made.
 type Claim struct {
 	Cluster snapshot.Fingerprint `json:"cluster"`
+	// ClusterName is the one that was signed, if any.
+	ClusterName string `json:"clusterName,omitempty"`
 	// GPUs, Products and Drivers are those of the GPU nodes.
 	GPUs     int      `json:"gpus,omitempty"`
 	Products []string `json:"products,omitempty"`
@@ -32,7 +34,7 @@ func claimOf(r *evidence.Result) *Claim {
 	if r.Predicate == nil {
 		return nil
 	}
-	c := &Claim{Cluster: r.Predicate.Fingerprint, Method: r.Predicate.Method}
+	c := &Claim{Cluster: r.Predicate.Fingerprint, ClusterName: r.Predicate.Cluster, Method: r.Predicate.Method}
 	for _, claimed := range r.Predicate.Checks {
 		switch claimed.Status {
 		case check.Passed:
@@ -81,6 +83,7 @@ func (c *Claim) hardware() string {
 		gpus = fmt.Sprintf("%d × %s", c.GPUs, gpus)
 	}
 	parts := []string{
+		c.ClusterName,
 		gpus,
 		fmt.Sprintf("GPU nodes: %d", f.GPUNodes),
 		"driver " + cmp.Or(strings.Join(c.Drivers, " and "), "unknown"),

@@ -139,6 +139,9 @@ func (c *Coverage) Text() []byte {
 		if e.Claim != nil {
 			out.WriteString(safetext.Wrap("  made:   ", e.Claim.Method.String()))
 		}
+		for _, cluster := range e.Clusters {
+			out.WriteString(safetext.Wrap("  cluster: ", cluster.Title()+", "+string(cluster.Outcome)))
+		}
 		if e.Reason != "" {
 			out.WriteString(safetext.Wrap("  reason: ", e.Reason))
 		}

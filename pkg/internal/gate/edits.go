@@ -148,6 +148,7 @@ func fieldsOf(a evidence.Attestation) []field {
 		{"capturedAt", timeText(a.CapturedAt)},
 		{"recipeDigest", a.RecipeDigest},
 		{"profile", a.Profile},
+		{"cluster", a.Cluster},
 		{"snapshotDigest", a.SnapshotDigest},
 		{"signature", a.Signature},
 		{"signer.rekorLogIndex", logIndex},

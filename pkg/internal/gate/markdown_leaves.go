@@ -162,9 +162,16 @@ func (m *markdown) refresh() {
 	// Each leaf that had evidence gets its command. Those that never did get a few, as examples.
 	had := len(m.where(func(a *Affected) bool { return a.needsRun() && a.Pointer != pointerMissing }))
 	each(m, max(had, maxUnfolded), lacking, "# ", func(a *Affected) {
-		m.printf("aicr validate -r %s", safetext.Shell(clip(a.File)))
+		named := a.File
+		if m.options.Layered { // its overlay may be the embedded catalog's
+			named = a.Recipe
+		}
+		m.printf("aicr validate -r %s", safetext.Shell(clip(named)))
 		if a.Profile != "" {
 			m.printf(" --profile %s", safetext.Shell(a.Profile))
+		}
+		if a.Claim != nil && a.Claim.ClusterName != "" { // no other name's evidence overrules it
+			m.printf(" --cluster-name %s", safetext.Shell(a.Claim.ClusterName))
 		}
 		m.printf(" \\\n  --emit-attestation --push \"$REPO\" --pointer-dir %s", safetext.Shell(m.options.Evidence))
 		if m.options.Layered {

@@ -71,6 +71,8 @@ type Status struct {
 	Claim          *Claim    `json:"claim,omitempty"`
 
 	Audit *evidence.Audit `json:"audit,omitempty"`
+	// Clusters is how each stands, if the evidence names any.
+	Clusters []evidence.ClusterResult `json:"clusters,omitempty"`
 
 	attested   *recipe.Recipe // the bundle's own
 	signerName string         // short enough for a table
@@ -173,6 +175,7 @@ func otherValue(a, b string) bool { return a != "" && b != "" && a != b }
 func (s *Status) record(r *evidence.Result) {
 	s.Verify, s.Date, s.attested = verifyWord(r), r.Date, r.Recipe
 	s.Claim, s.Audit = claimOf(r), r.Audit
+	s.Clusters = r.Clusters
 	if s.Verify != verifyPassed {
 		s.Reason, s.Cause = withoutFlags(r.Reason), r.Cause
 	}

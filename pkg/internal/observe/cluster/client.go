@@ -30,6 +30,8 @@ type Client struct {
 	Progress func(line string)
 
 	api *kube.Client
+	// watches is nil unless lists are being kept up to date.
+	watches *watches
 }
 
 // Connect loads a kubeconfig as kubectl does. It sends no request. A timeout, if there is one, bounds each.

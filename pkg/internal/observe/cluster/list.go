@@ -53,6 +53,15 @@ func list[A any](ctx context.Context, c *Client, from source, add func(*A, item)
 
 // eachItem reduces one page while the server makes the next. It returns the number of pages that came.
 func (c *Client) eachItem(ctx context.Context, from source, use func(item) error) (int, error) {
+	if items, ok := c.watches.itemsOf(from); ok {
+		for _, i := range items {
+			if err := use(i); err != nil {
+				return 1, err
+			}
+		}
+		return 1, nil
+	}
+	var kept []page
 	group, ctx := errgroup.WithContext(ctx)
 	pages := make(chan page)
 	group.Go(func() error {
@@ -64,6 +73,9 @@ func (c *Client) eachItem(ctx context.Context, from source, use func(item) error
 	group.Go(func() error {
 		for p := range pages {
 			count++
+			if c.watches != nil {
+				kept = append(kept, p)
+			}
 			for _, data := range p.items {
 				if err := use(item{data: data, protobuf: p.protobuf}); err != nil {
 					return err
@@ -73,17 +85,26 @@ func (c *Client) eachItem(ctx context.Context, from source, use func(item) error
 		return nil
 	})
 	err := group.Wait()
+	if err == nil && c.watches != nil {
+		c.watches.follow(from, kept)
+	}
 	return count, err
 }
 
-func (c *Client) fetchPages(ctx context.Context, from source, pages chan<- page) error {
-	query := url.Values{"limit": {strconv.Itoa(pageSize)}}
+func (from source) query() url.Values {
+	query := url.Values{}
 	if from.selector != "" {
 		query.Set("labelSelector", from.selector)
 	}
 	if from.name != "" {
 		query.Set("fieldSelector", "metadata.name="+from.name)
 	}
+	return query
+}
+
+func (c *Client) fetchPages(ctx context.Context, from source, pages chan<- page) error {
+	query := from.query()
+	query.Set("limit", strconv.Itoa(pageSize))
 	for {
 		response, err := c.get(ctx, from.path+"?"+query.Encode(), from.accept)
 		if err != nil {

@@ -31,6 +31,8 @@ type page struct {
 	protobuf bool
 	// next is the continue token.
 	next string
+	// version is the resource version of the whole list.
+	version string
 }
 
 func split(response kube.Response) (page, error) {
@@ -51,7 +53,7 @@ func splitJSON(body []byte) (page, error) {
 	if err != nil || l.Items == nil && !strings.HasSuffix(l.Kind, "List") {
 		return page{}, errNoList
 	}
-	p := page{next: l.Metadata.Continue}
+	p := page{next: l.Metadata.Continue, version: l.Metadata.ResourceVersion}
 	for _, data := range l.Items {
 		p.items = append(p.items, data)
 	}
@@ -75,7 +77,7 @@ func splitProtobuf(body []byte) (page, error) {
 		return page{}, err
 	}
 	items, err := protoField(raw[0], 2)
-	return page{items: items, protobuf: true, next: meta.Continue}, err
+	return page{items: items, protobuf: true, next: meta.Continue, version: meta.ResourceVersion}, err
 }
 
 // protoField returns each value of a message's length-delimited field, without a copy.

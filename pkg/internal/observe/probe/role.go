@@ -27,6 +27,9 @@ type Role struct {
 	releases []string
 }
 
+// reading has watch for --wait. It shows nothing that list does not.
+func reading() []string { return []string{"list", "watch"} }
+
 // NewRole starts with the lists that every snapshot has.
 func NewRole(readOnly bool) *Role {
 	r := &Role{name: "aicr-validate", readOnly: readOnly, rules: map[string][]rbacv1.PolicyRule{}}
@@ -34,7 +37,7 @@ func NewRole(readOnly bool) *Role {
 		r.name = "aicr-read-only"
 	}
 	for _, resource := range []string{"nodes", "namespaces", "pods", "daemonsets.apps", "deployments.apps", "statefulsets.apps"} {
-		r.allow("", check.Right{Type: resource, Verbs: []string{"list"}})
+		r.allow("", check.Right{Type: resource, Verbs: reading()})
 	}
 	return r
 }
@@ -42,14 +45,14 @@ func NewRole(readOnly bool) *Role {
 // Read adds the lists that checks need. One of a single namespace, such as of its ConfigMaps, is granted only there.
 func (r *Role) Read(needs snapshot.Needs) {
 	for _, need := range needs.Objects {
-		r.allow(need.Namespace, check.Right{Type: need.Type, Verbs: []string{"list"}, Names: strings.Fields(need.Only)})
+		r.allow(need.Namespace, check.Right{Type: need.Type, Verbs: reading(), Names: strings.Fields(need.Only)})
 	}
 	for _, rule := range needs.Rules {
-		r.allow(rule.For.Namespace, check.Right{Type: rule.For.ListedType(), Verbs: []string{"list"}})
+		r.allow(rule.For.Namespace, check.Right{Type: rule.For.ListedType(), Verbs: reading()})
 	}
 	for _, c := range needs.Installs {
-		r.allow("", check.Right{Type: release.FluxType, Verbs: []string{"list"}})
-		r.allow("", check.Right{Type: release.ArgoType, Verbs: []string{"list"}})
+		r.allow("", check.Right{Type: release.FluxType, Verbs: reading()})
+		r.allow("", check.Right{Type: release.ArgoType, Verbs: reading()})
 		if needs.HelmRecords {
 			r.releases = append(r.releases, release.NamespaceOf(c))
 		}
@@ -89,7 +92,7 @@ func (r *Role) Manifests(account string) ([]byte, error) {
 		objects = append(objects, grant(r.name, namespace, merge(r.rules[namespace]), account)...)
 	}
 	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(r.releases))) {
-		secrets := rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"secrets"}, Verbs: []string{"list"}}
+		secrets := rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"secrets"}, Verbs: reading()}
 		objects = append(objects, grant("aicr-read-releases", namespace, []rbacv1.PolicyRule{secrets}, account)...)
 	}
 	if account != "" {

@@ -25,6 +25,8 @@ const (
 type Options struct {
 	Key           string
 	IdentityToken string
+	// AsCluster takes the pod's service account token, or IdentityToken in its place.
+	AsCluster     bool
 	DeviceFlow    bool
 	Yes           bool
 	SigningConfig string
@@ -59,6 +61,10 @@ func Start(ctx context.Context, o Options, console Console) (*Signer, error) {
 	if err := s.loadConfig(o); err != nil {
 		return nil, err
 	}
+	if o.AsCluster && (o.Key != "" || o.DeviceFlow) {
+		return nil, errors.New("--sign-as-cluster excludes --key and --oidc-device-flow")
+	}
+	o.Yes = o.Yes || o.AsCluster // a pod has nobody to ask, and the flag is the consent
 	if o.Key != "" {
 		if o.IdentityToken != "" || o.DeviceFlow {
 			return nil, errors.New("--key excludes --identity-token and --oidc-device-flow, which are for keyless signing")

@@ -31,6 +31,10 @@ type tokenSource func(ctx context.Context, issuer string) (string, error)
 // findTokenSource picks the first way that is open to get a token. login says
 // that it needs an issuer to log in to.
 func findTokenSource(o Options, console Console) (source tokenSource, login bool, err error) {
+	if o.AsCluster {
+		_, err := readClusterToken(o.IdentityToken)
+		return func(context.Context, string) (string, error) { return readClusterToken(o.IdentityToken) }, false, err
+	}
 	given := cmp.Or(o.IdentityToken, os.Getenv("COSIGN_IDENTITY_TOKEN"), os.Getenv("SIGSTORE_ID_TOKEN"))
 	if given != "" {
 		_, err := readToken(given)

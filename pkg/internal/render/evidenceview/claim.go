@@ -27,13 +27,16 @@ type Claim struct {
 	Predicate evidence.Predicate `json:"predicate"`
 	Checks    []check.Result     `json:"checks"`
 	Audit     *evidence.Audit    `json:"audit,omitempty"`
+	// Clusters are all those of a pointer. They have outcomes only if they were verified.
+	Clusters []evidence.ClusterResult `json:"clusters,omitempty"`
 
 	Snapshot *snapshot.Snapshot `json:"-"`
+	Nodes    []check.Node       `json:"-"`
 	Images   imageDrift         `json:"-"`
 }
 
 func newClaim(digest string, p evidence.Predicate, contents *evidence.Contents) *Claim {
-	c := &Claim{Digest: digest, Predicate: p, Signers: []string{}, Checks: contents.Report.Checks, Snapshot: contents.Snapshot}
+	c := &Claim{Digest: digest, Predicate: p, Signers: []string{}, Checks: contents.Report.Checks, Snapshot: contents.Snapshot, Nodes: contents.Report.Nodes}
 	if contents.Recipe != nil {
 		c.Images = driftOf(bom.New(contents.Recipe, contents.Snapshot))
 	}
@@ -54,6 +57,7 @@ func Unverified(b *evidence.Bundle, contents *evidence.Contents) *Claim {
 func Verified(r *evidence.Result) *Claim {
 	c := newClaim(r.Digest, *r.Predicate, r.Contents)
 	c.Verified, c.Outcome, c.Audit = r.Outcome.Trusted(), r.Outcome, r.Audit
+	c.Clusters = r.Clusters
 	switch {
 	case r.Outcome == evidence.Passed:
 		c.Notice = "Verified: " + r.Reason + "."
@@ -103,6 +107,16 @@ func (c *Claim) limits() []string {
 	return limits
 }
 
+func (c *Claim) others() string {
+	var others []string
+	for _, other := range c.Clusters {
+		if other.Name != c.Predicate.Cluster {
+			others = append(others, strings.TrimSuffix(other.Title()+": "+string(other.Outcome), ": "))
+		}
+	}
+	return strings.Join(others, "; ")
+}
+
 // Fact is a labelled line.
 type Fact struct{ Label, Value string }
 
@@ -112,6 +126,8 @@ func (c *Claim) Facts() []Fact {
 	facts := []Fact{
 		{"Profile", p.Recipe.Profile},
 		{"Signer", cmp.Or(strings.Join(c.Signers, "; "), "nobody")},
+		{"Name", p.Cluster},
+		{"Others", c.others()},
 		{"Cluster", report.Cluster(p.Fingerprint)},
 		{"Made", p.Method.String()},
 		{"Dates", fmt.Sprintf("snapshot %s, bundle %s", p.Snapshot.CapturedAt.Format(time.RFC3339), p.AttestedAt.Format(time.RFC3339))},

@@ -24,7 +24,7 @@ func (c *Claim) HTML() ([]byte, error) {
 	}
 	body = append(body, h.H2(g.Text("Checks")), report.ChecksTable(c.Checks))
 	if c.Snapshot != nil {
-		body = append(body, h.H2(g.Text("Nodes")), report.NodesTable(c.Snapshot.Nodes))
+		body = append(body, h.H2(g.Text("Nodes")), report.NodeStates(c.Nodes), report.NodesTable(c.Snapshot.Nodes))
 	}
 	if c.Images.Observed {
 		body = append(body, h.H2(g.Text("Image drift")), c.Images.section())

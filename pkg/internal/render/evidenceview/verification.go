@@ -23,12 +23,19 @@ func Verification(r *evidence.Result) string {
 	if p != nil {
 		line("Recipe   ", p.Recipe.Name)
 		line("Profile  ", p.Recipe.Profile)
+		line("Name     ", p.Cluster)
 		line("Cluster  ", report.Cluster(p.Fingerprint))
 		line("Claims   ", fmt.Sprintf("%s (%s)", p.Verdict, report.Totals(r.Contents.Report.Checks)))
 	}
 	out.WriteString("\n")
 	for _, step := range r.Steps {
 		line(fmt.Sprintf("  %-7s  %-10s ", step.Status, step.Name), step.Detail)
+	}
+	if len(r.Clusters) > 1 {
+		out.WriteString("\nEach cluster:\n")
+		for _, c := range r.Clusters {
+			line(fmt.Sprintf("  %-10s ", c.Outcome), c.Title())
+		}
 	}
 	if len(r.Changes) > 0 {
 		out.WriteString("\nWhat changed in the recipe since:\n")

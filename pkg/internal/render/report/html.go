@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	_ "embed"
+	"fmt"
 	"strconv"
+	"strings"
 
 	// Unlike html/template it calls no method by name, which would keep every
 	// method of every type in the binary.
@@ -80,7 +82,7 @@ func Tone(word string) string {
 	switch word {
 	case "passed", "fresh", "verified", "expected":
 		return "good"
-	case "failed", "invalid", "tampered", "revoked":
+	case "failed", "invalid", "tampered", "revoked", "sick":
 		return "bad"
 	case "not-run", "not-applicable", "missing":
 		return "quiet"
@@ -109,12 +111,8 @@ func ChecksTable(results []check.Result) g.Node {
 // NodesTable has a row for each group of nodes.
 func NodesTable(groups []snapshot.NodeGroup) g.Node {
 	return Table([]string{"Nodes", "GPU", "Driver", "System", "Kernel", "Kubelet"}, g.Map(groups, func(n snapshot.NodeGroup) g.Node {
-		kind := "CPU"
-		if n.GPU {
-			kind = "GPU"
-		}
 		return Row(
-			g.Group{g.Textf("%d %s", n.Count, kind), BadgeIf(n.Simulated, "simulated"), BadgeIf(n.Cordoned, "cordoned"), BadgeIf(n.NotReady, "not ready")},
+			g.Group{g.Text(countNodes(n.Count, n.GPU)), BadgeIf(n.Simulated, "simulated"), BadgeIf(n.Cordoned, "cordoned"), BadgeIf(n.NotReady, "not ready")},
 			Cell("GPU", g.If(n.GPU, g.Textf("%d × %s", n.GPUs, cmp.Or(n.Product(), "unknown")))),
 			Cell("Driver", g.Text(n.Labels[snapshot.LabelDriver])),
 			Cell("System", g.Text(n.OSImage)),
@@ -122,4 +120,26 @@ func NodesTable(groups []snapshot.NodeGroup) g.Node {
 			Cell("Kubelet", g.Text(n.Kubelet)),
 		)
 	}))
+}
+
+// NodeStates has a line for the GPU nodes that are not healthy, which a table of groups cannot show.
+func NodeStates(nodes []check.Node) g.Node {
+	return g.Map(nodes, func(n check.Node) g.Node {
+		who := n.Name
+		if n.Count > 0 {
+			who = countNodes(n.Count, true)
+		}
+		return g.If(n.State != check.NodeHealthy, h.P(Badge(string(n.State)), g.Textf(" %s: %s", who, strings.Join(n.Reasons, "; "))))
+	})
+}
+
+func countNodes(count int, gpu bool) string {
+	kind := "CPU node"
+	if gpu {
+		kind = "GPU node"
+	}
+	if count != 1 {
+		kind += "s"
+	}
+	return fmt.Sprint(count, " ", kind)
 }
