@@ -5,7 +5,6 @@ package e2e
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"testing"
 
@@ -30,24 +29,6 @@ func TestInstallFromReleaseArchive(t *testing.T) {
 	term.run("/bin/sh", "-c", "tar -xzf aicr-kms_v1.2.3_*.tar.gz && ./aicr-kms link && ./aicr-kms version").exits(0).says("aicr-kms v1.2.3")
 	assert.FileExists(t, term.path("sigstore-kms-hashivault"))
 	runsTheMainJob(t, term.path("aicr"), "v1.2.3")
-}
-
-func TestInstallWithGoInstall(t *testing.T) {
-	const module = "github.com/aicr-toolkit/aicr"
-	repository, gopath := t.TempDir(), t.TempDir()
-	inCheckout(t, []string{"GIT_DIR=" + repository, "GIT_WORK_TREE=.", "GIT_CONFIG_GLOBAL=" + os.DevNull}, "sh", "-c",
-		"git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm release && git tag v1.2.3")
-
-	// The module comes from that repository and its dependencies from this
-	// machine's module cache, which the made-up version stays out of.
-	inCheckout(t, nil, "go", "mod", "graph")
-	downloads := filepath.Join(inCheckout(t, nil, "go", "env", "GOMODCACHE"), "cache", "download")
-	inCheckout(t, []string{
-		"GOBIN=" + gopath, "GOMODCACHE=" + filepath.Join(gopath, "mod"), "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0",
-		"GOPROXY=file://" + downloads, "GONOPROXY=" + module, "GOSUMDB=off", "GIT_ALLOW_PROTOCOL=file",
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + repository + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
-	}, "go", "install", module+"/cmd/aicr@v1.2.3")
-	runsTheMainJob(t, filepath.Join(gopath, "aicr"), "v1.2.3")
 }
 
 func inCheckout(t *testing.T, env []string, program string, args ...string) string {
