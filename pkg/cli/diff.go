@@ -134,8 +134,8 @@ func (f *diffFlags) openEvidence(ctx context.Context, input string) (changes.Sid
 	if f.recipe != "" {
 		return changes.Side{}, errors.New("evidence has its own recipe; leave out -r")
 	}
-	if names := clustersIn(input); len(names) > 1 && f.cluster == "" {
-		return changes.Side{}, fmt.Errorf("%s has the clusters %q; pick one with --cluster-name", input, names)
+	if err := needOneCluster(input, f.cluster); err != nil {
+		return changes.Side{}, err
 	}
 	b, err := evidence.Verifier{Registry: evidence.Registry(f.registry), Cluster: f.cluster}.Open(ctx, input)
 	if err != nil {

@@ -1,23 +1,21 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/command"
-	"github.com/aicr-toolkit/aicr/pkg/internal/publish/deliver"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
 )
 
 func (a *app) addEvidenceCommands(root, group *cobra.Command) {
 	root.AddCommand(a.keygenCommand(), a.diffCommand())
-	group.AddCommand(a.verifyCommand(), a.showCommand(), a.publishCommand(), a.signCommand(), a.saveCommand(), a.exportCommand())
+	group.AddCommand(a.verifyCommand(), a.showCommand(), a.publishCommand(), a.signCommand(), a.saveCommand(), a.exportCommand(),
+		a.nonceCommand(), a.attachCommand())
 }
 
 // transportFlags say how a verifier reaches registries and which Sigstore it believes.
@@ -36,23 +34,6 @@ func (f *transportFlags) register(cmd *cobra.Command) {
 
 func (f *transportFlags) verifier(policy *evidence.Policy, current *recipe.Recipe) evidence.Verifier {
 	return evidence.Verifier{Policy: policy, Recipe: current, Registry: evidence.Registry(f.registry), TrustedRoot: f.trustedRoot}
-}
-
-func clusterFlag(cmd *cobra.Command, name *string) {
-	cmd.Flags().StringVar(name, "cluster-name", "", "take only the evidence of the cluster with this `NAME`")
-}
-
-// clustersIn returns those that a pointer names, "" for none. Any other input is one bundle, and has no list.
-func clustersIn(input string) []string {
-	if !isFile(input) || isArchive(input) {
-		return nil
-	}
-	pointer, _ := deliver.ReadPointer(input) // opening it tells what is wrong
-	var names []string
-	for _, a := range cmp.Or(pointer, &evidence.Pointer{}).Attestations {
-		names = append(names, a.Cluster)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // oneInput is cobra.ExactArgs(1) with a message that says what is wanted.

@@ -58,6 +58,9 @@ func (a *app) publishInput(ctx context.Context, f *publishFlags, input, pointerP
 	if err := cmp.Or(a.replayAloud(b), deliver.CheckMerge(pointerPath, b)); err != nil {
 		return err
 	}
+	if err := a.beforePublishingGPUs(ctx, b.GPUReports(), f.sign.Yes); err != nil {
+		return err
+	}
 	if !f.noSign && (f.namesSigner() || len(b.Signers()) == 0) {
 		if err := a.signBundle(ctx, b, a.signerOnce(ctx, f.sign), dir); err != nil {
 			return err
@@ -89,6 +92,9 @@ func (a *app) replayAloud(b *evidence.Bundle) error {
 	}
 	p := b.Predicate()
 	a.Notef("The bundle says that %s is %s (%s), %s.", p.Recipe.Name, p.Verdict, report.Totals(contents.Report.Checks), p.Method)
+	for _, note := range b.UnreadGPUReports() {
+		a.Notef("Warning: %s.", note)
+	}
 	if len(contents.Unreplayed) > 0 {
 		a.Notef("Warning: this aicr could not replay %d of its checks.", len(contents.Unreplayed))
 	}

@@ -61,27 +61,21 @@ func (f *verifyFlags) claim(ctx context.Context, input string) (*evidenceview.Cl
 		}
 		return evidenceview.Verified(r), nil
 	}
-	registry, clusters := evidence.Registry(f.transport.registry), clustersIn(input)
-	var b *evidence.Bundle
-	var err error
-	if f.cluster == "" && len(clusters) < 2 {
-		b, err = evidence.Open(ctx, input, registry)
-	} else {
-		b, err = evidence.Verifier{Registry: registry, Cluster: f.cluster}.Open(ctx, input)
-	}
+	b, err := (&bundleFlags{f.transport.registry, f.cluster}).open(ctx, input)
 	if err != nil {
-		return nil, evidenceExit(err)
+		return nil, err
 	}
 	contents, err := b.Contents()
 	if err != nil {
 		return nil, evidenceExit(err)
 	}
 	claim := evidenceview.Unverified(b, contents)
-	if f.cluster == "" && len(clusters) > 1 {
+	if clusters := clustersIn(input); f.cluster == "" && len(clusters) > 1 {
 		for _, name := range clusters {
 			claim.Clusters = append(claim.Clusters, evidence.ClusterResult{Name: name})
 		}
 	}
 	claim.Audit = b.Audit(ctx)
-	return claim, nil
+	claim.GPUs, err = b.GPUs(contents, nil)
+	return claim, err
 }

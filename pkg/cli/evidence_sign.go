@@ -94,6 +94,11 @@ func (a *app) signInput(ctx context.Context, f *signFlags, verifier evidence.Ver
 	if dir == "" && to.Repository == "" {
 		dir = filepath.Dir(pointerPath)
 	}
+	if dir != "" && to.Repository != "" { // the folder may have reports that its registry lacks
+		if err := a.beforePublishingGPUs(ctx, b.GPUReports(), f.publish.sign.Yes); err != nil {
+			return err
+		}
+	}
 	if err := a.signBundle(ctx, b, signer, dir); err != nil {
 		return err
 	}

@@ -46,6 +46,11 @@ type Bundle struct {
 	signatures []*signature
 	unread     []error // signatures that are there, or may be, and could not be had
 
+	gpuSets   []gpuSet
+	gpuUnread []error
+
+	folder, archive string // whichever it was read from
+
 	home      oci.Reference // where it was pulled from or pushed to
 	registry  Registry
 	attaching sync.Mutex // a registry's list of referrers loses concurrent writes

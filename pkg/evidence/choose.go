@@ -113,7 +113,7 @@ func (v *verification) newestOf(all []candidate, errs []error) (*Bundle, error) 
 			first(a.maybeSigned(), b.maybeSigned()),
 			first(v.isForCurrent(a.bundle), v.isForCurrent(b.bundle)),
 			first(!v.isPostdated(a.result), !v.isPostdated(b.result)),
-			b.result.Date.Compare(a.result.Date), y.AttestedAt.Compare(x.AttestedAt))
+			b.result.Date.Compare(a.result.Date), y.AttestedAt.Compare(x.AttestedAt), b.bundle.GPUReports()-a.bundle.GPUReports())
 	})
 	for _, c := range all {
 		if err := errs[c.place]; err != nil && v.mayOverrule(c, best) {

@@ -36,7 +36,8 @@ func (v *verification) decideOne(candidates []candidate) candidate {
 			first(a.result.Outcome.Trusted(), b.result.Outcome.Trusted()),
 			first(a.result.Outcome != Unavailable, b.result.Outcome != Unavailable),
 			first(v.speaksForCurrent(a.result), v.speaksForCurrent(b.result)),
-			v.newer(a.result, b.result))
+			v.newer(a.result, b.result),
+			moreTelling(a.result.GPUs, b.result.GPUs))
 	})
 	for _, c := range candidates {
 		other := c.result
@@ -66,7 +67,7 @@ func (c candidate) namesSigner() bool {
 // supersedes reports whether, by the pointer's word on c, the verified one outranks it.
 func (v *verification) supersedes(verified, c candidate) bool {
 	r := verified.result
-	if !r.Outcome.Trusted() || v.isPostdated(r) || !c.isListedAsOlder(verified) {
+	if !r.Outcome.Trusted() || v.isPostdated(r) || !c.isListedAsOlder(verified) || c.ref.Digest == r.Digest { // another copy may have other GPUs' reports
 		return false
 	}
 	// Evidence for another version of the recipe gives way to any for the current one, however old.

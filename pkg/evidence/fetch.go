@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
@@ -59,7 +60,9 @@ func fetch(ctx context.Context, source oci.Source, digest string, named []string
 		return nil, err
 	}
 	wg.Wait()
+	var gpuSets []v1.Descriptor
 	for _, r := range slices.Concat(pointed, listed) {
+		gpuSets = append(gpuSets, r.gpuSets...)
 		if r.err != nil {
 			b.add(nil, classify(r.err))
 		} else if r.data != nil {
@@ -70,6 +73,7 @@ func fetch(ctx context.Context, source oci.Source, digest string, named []string
 			b.add(s, err)
 		}
 	}
+	b.fetchGPUSets(ctx, source, gpuSets)
 	return b, nil
 }
 
@@ -128,7 +132,9 @@ func (b *Bundle) hasLaterContents() bool {
 type referrer struct {
 	digest string
 	data   []byte
-	err    error
+	// gpuSets are its layers, if it has GPUs' reports. Those are large, so they are fetched later.
+	gpuSets []v1.Descriptor
+	err     error
 }
 
 // discover opens every listed manifest: registries and tools get the types in
@@ -155,15 +161,15 @@ func fetchReferrers(ctx context.Context, source oci.Source, digests []string) []
 	g.SetLimit(8)
 	for i, digest := range digests {
 		g.Go(func() error {
-			data, err := fetchReferrer(ctx, source, digest)
+			found[i].digest = digest
+			err := found[i].fetch(ctx, source)
 			// Or a registry that stalls would cost its timeout for each of a long list.
 			if cause := oci.CauseOf(err); (cause == oci.Stalled || cause == oci.RateLimited) && len(digests) > 8 {
 				giveUp(err)
 			}
 			if err != nil {
-				err = fmt.Errorf("the signature %s: %w", short(digest), cmp.Or(context.Cause(ctx), err))
+				found[i].err = fmt.Errorf("the signature %s: %w", short(digest), cmp.Or(context.Cause(ctx), err))
 			}
-			found[i] = referrer{digest: digest, data: data, err: err}
 			return nil
 		})
 	}
@@ -171,23 +177,28 @@ func fetchReferrers(ctx context.Context, source oci.Source, digests []string) []
 	return found
 }
 
-func fetchReferrer(ctx context.Context, source oci.Source, digest string) ([]byte, error) {
-	m, err := source.Manifest(ctx, digest)
+func (r *referrer) fetch(ctx context.Context, source oci.Source) error {
+	m, err := source.Manifest(ctx, r.digest)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	if m.ArtifactType == gpuSetType {
+		r.gpuSets = m.Layers
+		return nil
 	}
 	if len(m.Layers) != 1 || !isSigstoreBundle(m.ArtifactType) && !isSigstoreBundle(string(m.Layers[0].MediaType)) {
-		return nil, nil
+		return nil
 	}
 	// An attached SBOM is large, and says what it is.
 	kind := m.Annotations[annotationPredicate]
 	if !slices.Contains([]string{"", PredicateType, cosignAnyPredicate}, kind) && !isNVIDIA(kind) && !isLaterType(kind) {
-		return nil, nil
+		return nil
 	}
 	if m.Layers[0].Size > maxSignatureBytes {
-		return nil, invalidf("it is larger than the 1 MiB allowed")
+		return invalidf("it is larger than the 1 MiB allowed")
 	}
-	return source.Blob(ctx, m.Layers[0])
+	r.data, err = source.Blob(ctx, m.Layers[0])
+	return err
 }
 
 func isSigstoreBundle(mediaType string) bool {

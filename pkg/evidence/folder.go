@@ -58,6 +58,7 @@ func readFolder(dir string) (*Bundle, error) {
 	if strays != nil {
 		return nil, strays
 	}
+	b.readGPUSets(dir)
 	return b, b.readSignatures(signatures)
 }
 
@@ -130,7 +131,7 @@ func replaceable(dir string) error {
 }
 
 // Write puts the bundle in dir/summary-bundle, whole or not at all, in place of
-// any that is there.
+// any that is there. GPUs' reports go beside it.
 func (b *Bundle) Write(dir string) error {
 	if err := b.checkOurs(); err != nil {
 		return err
@@ -154,7 +155,7 @@ func (b *Bundle) Write(dir string) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w; what was there is as it was: make room, or name another folder", filepath.Join(dir, folderName), err)
 	}
-	return nil
+	return b.writeGPUSets(dir, b.gpuSets)
 }
 
 // replaceFolder writes beside the folder first, so that a full disk leaves it whole.

@@ -53,3 +53,10 @@ func TestFrozenSamplesOpenWhole(t *testing.T) {
 	pointer.Attestations[0].CapturedAt = captured // the first release did not write it
 	assert.Equal(t, pointer, again)
 }
+
+// Its cluster was simulated, and its GPUs were made up by a test authority whose keys are gone.
+func TestTheFrozenSampleWithANameAndGPUReportsVerifies(t *testing.T) {
+	policy := must(ParsePolicy("policy.yaml", must(os.ReadFile("testdata/frozen-policy-gpus.yaml"))))
+	r := expect(t, Passed, "", must(Verifier{Policy: policy, Cluster: "east"}.Verify(t.Context(), "testdata/frozen-gpus.tar")))
+	assert.Contains(t, r.GPUs.String(), "2 of 32 GPUs attested, GH100, driver 580.126.20")
+}

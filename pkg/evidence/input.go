@@ -113,5 +113,9 @@ func readArchive(ctx context.Context, path string) (*Bundle, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return fetch(ctx, layout, layout.Root, nil)
+	b, err := fetch(ctx, layout, layout.Root, nil)
+	if err == nil {
+		b.archive = path
+	}
+	return b, err
 }

@@ -25,6 +25,7 @@ func (v *verification) judge(r *Result, b *Bundle) error {
 	if err := v.checkFreshness(r, b); err != nil {
 		return err
 	}
+	v.checkGPUs(r, b)
 	if r.Outcome == Passed {
 		r.Reason = passReason(b.predicate)
 	}

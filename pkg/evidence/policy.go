@@ -41,6 +41,11 @@ type Policy struct {
 	RequireLive bool `yaml:"requireLive,omitempty"`
 	// RequireCurrentChecks refuses evidence that lacks facts which this release's checks want.
 	RequireCurrentChecks bool `yaml:"requireCurrentChecks,omitempty"`
+
+	// MinAttestedGPUs is how many distinct GPUs must have signed the evidence's nonce.
+	MinAttestedGPUs int `yaml:"minAttestedGPUs,omitempty"`
+	// GPURoots are the SHA-256 fingerprints of the root certificates that vouch for GPUs; NVIDIA's if empty.
+	GPURoots []string `yaml:"gpuRoots,omitempty"`
 }
 
 // TrustedKey is a public key. Keys with one name are one signer.
@@ -89,6 +94,9 @@ func ParsePolicy(file string, data []byte) (*Policy, error) {
 // refuseBlankLimits finds a limit that was left unfilled, which would be none.
 func refuseBlankLimits(file string, root *yaml.Node) error {
 	isBlank := func(n *yaml.Node) bool { return n.Tag == "!!null" || n.Kind == yaml.ScalarNode && n.Value == "" }
+	if least := yamldoc.Get(root, "minAttestedGPUs"); least != nil && least.Tag != "!!int" {
+		return yamldoc.Errorf(file, least.Line, "minAttestedGPUs must be a whole number; give one, or remove it")
+	}
 	for _, list := range []string{"keys", "identities"} {
 		for _, signer := range cmp.Or(yamldoc.Get(root, list), &yaml.Node{}).Content {
 			only := yamldoc.Get(signer, "only")

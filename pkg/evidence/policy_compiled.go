@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/check"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/nearest"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/gpureport"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/checkname"
@@ -31,7 +32,7 @@ type compiledPolicy struct {
 	patterns, issuers         []*regexp.Regexp  // one for each of Identities; nil where it has none
 	keyScopes, identityScopes []scope
 	registries                []string
-	revoked                   []string
+	revoked, gpuRoots         []string
 	maxAge                    time.Duration
 }
 
@@ -44,18 +45,25 @@ func compile(p *Policy) (*compiledPolicy, error) {
 		return nil, fieldErrorf("minSigners", -1, "minSigners must be 1 or more")
 	}
 	r.MinSigners = max(r.MinSigners, 1)
-	var errs [9]error
+	if r.MinAttestedGPUs < 0 || r.MinAttestedGPUs > gpureport.MaxReports {
+		return nil, fieldErrorf("minAttestedGPUs", -1, "minAttestedGPUs must be from 0 to %d, the most reports that a bundle takes", gpureport.MaxReports)
+	}
+	var errs [10]error
 	r.keys, errs[0] = each("keys", r.Keys, TrustedKey.parse)
 	r.patterns, errs[1] = each("identities", r.Identities, TrustedIdentity.parse)
 	r.registries, errs[2] = each("registries", r.Registries, parseRegistry)
-	r.revoked, errs[3] = each("revoked", r.Revoked, parseRevoked)
+	r.revoked, errs[3] = each("revoked", r.Revoked, parseFingerprint)
 	_, errs[4] = each("optional", r.Optional, parseOptional)
 	_, errs[5] = each("acceptRevisions", r.AcceptRevisions, parseRevision)
 	r.keyScopes, errs[6] = each("keys", r.Keys, func(k TrustedKey) (scope, error) { return k.Only.parse() })
 	r.identityScopes, errs[7] = each("identities", r.Identities, func(id TrustedIdentity) (scope, error) { return id.Only.parse() })
 	r.issuers, errs[8] = each("identities", r.Identities, func(id TrustedIdentity) (*regexp.Regexp, error) { return whole(id.IssuerRegexp) })
+	r.gpuRoots, errs[9] = each("gpuRoots", r.GPURoots, parseFingerprint)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
+	}
+	if len(r.gpuRoots) == 0 {
+		r.gpuRoots = []string{gpureport.NVIDIARoot}
 	}
 	if r.MaxAge != "" {
 		var err error
@@ -121,7 +129,7 @@ func parseRegistry(s string) (string, error) {
 	return strings.TrimSuffix(ref.Repository, "x"), nil
 }
 
-func parseRevoked(s string) (string, error) {
+func parseFingerprint(s string) (string, error) {
 	hex := oci.Hex(strings.ToLower(s))
 	if !oci.IsDigest("sha256:" + hex) {
 		return "", fmt.Errorf("%q must be a whole digest or fingerprint: sha256: and 64 hex digits", s)

@@ -6,12 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 )
 
-// Publish pushes the bundle and its signatures to a repository, such as
+// Publish pushes the bundle, its signatures and its GPUs' reports to a repository, such as
 // ghcr.io/you/aicr-evidence, under a tag that is unique to its content, and
 // under the reference's own tag if it has one. Doing it again changes nothing.
 // Once it has succeeded, [Bundle.Pointer] leads to evidence that verifies.
@@ -38,6 +39,9 @@ func (b *Bundle) Publish(ctx context.Context, reference string, registry Registr
 		s.pushedAs = referrers[i].Digest()
 	}
 	warnings = warnUnlisted(unlisted)
+	if unlisted != nil && len(b.gpuSets) > 0 {
+		warnings = append(warnings, "no verifier will find GPU reports that are not listed. Publish to a new repository, or to one whose tags can move.")
+	}
 	if ref.Tag != "" && ref.Tag != b.tag() {
 		if err := repo.Tag(ctx, b.artifact.Manifest, ref.Tag); err != nil {
 			warnings = append(warnings, fmt.Sprintf("the tag %s was not set, and the pointer does not need it: %v", ref.Tag, err))
@@ -64,8 +68,8 @@ func connect(ctx context.Context, ref oci.Reference, registry Registry) (*oci.Cl
 	return client, repo, nil
 }
 
-// portable returns the signatures that are worth copying, each with its
-// artifact. If all are bad, the copy could never verify.
+// portable returns the signatures that are worth copying, and the artifacts
+// of those and then of the GPUs' reports. If all are bad, the copy could never verify.
 func (b *Bundle) portable() (signatures []*signature, referrers []*oci.Artifact, err error) {
 	if b.artifact == nil {
 		return nil, nil, b.checkOurs()
@@ -82,10 +86,14 @@ func (b *Bundle) portable() (signatures []*signature, referrers []*oci.Artifact,
 		}
 		signatures, referrers = append(signatures, s), append(referrers, referrer)
 	}
-	if len(signatures) == 0 {
+	if len(signatures) == 0 && bad != nil {
 		return nil, nil, bad
 	}
-	return signatures, referrers, nil
+	if i := slices.IndexFunc(b.gpuUnread, func(err error) bool { return errors.Is(err, ErrUnavailable) && isOutage(err) }); i >= 0 {
+		return nil, nil, b.gpuUnread[i] // the copy would lack reports without saying so
+	}
+	reports, err := b.gpuReferrers(b.gpuSets)
+	return signatures, append(referrers, reports...), err
 }
 
 // push puts the bundle's manifest and the referrers at once, which the OCI
@@ -166,23 +174,30 @@ func (b *Bundle) Attach(ctx context.Context, signer Signer, predicateType string
 	if err != nil {
 		return "", err
 	}
-	b.attaching.Lock()
-	defer b.attaching.Unlock()
-	_, repo, err := connect(ctx, b.home, b.registry)
-	if err != nil {
+	if err := b.attach(ctx, referrer); err != nil {
 		return "", err
-	}
-	if err := repo.Upload(ctx, referrer); err != nil {
-		return "", unavailable(err)
-	}
-	// No pointer names it, so it is lost unless it is listed.
-	if err := errors.Join(b.refer(ctx, repo, referrer)); err != nil {
-		return "", unavailable(err)
 	}
 	return referrer.Digest(), nil
 }
 
-// Archive returns the bundle and its signatures as the tar of an OCI layout.
+// attach adds referrers at the bundle's home. No pointer names them, so they are lost unless they are listed.
+func (b *Bundle) attach(ctx context.Context, referrers ...*oci.Artifact) error {
+	b.attaching.Lock()
+	defer b.attaching.Unlock()
+	_, repo, err := connect(ctx, b.home, b.registry)
+	if err != nil {
+		return err
+	}
+	if err := repo.Upload(ctx, referrers...); err != nil {
+		return unavailable(err)
+	}
+	if err := errors.Join(b.refer(ctx, repo, referrers...)); err != nil {
+		return unavailable(err)
+	}
+	return nil
+}
+
+// Archive returns the bundle, its signatures and its GPUs' reports as the tar of an OCI layout.
 // It verifies with no network, and publishes with its digest unchanged.
 func (b *Bundle) Archive() ([]byte, error) {
 	for _, err := range b.unread {

@@ -101,6 +101,8 @@ type Result struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Clusters has what decides for each cluster, if any of the input's evidence names one.
 	Clusters []ClusterResult `json:"clusters,omitempty"`
+	// GPUs is nil unless reports of GPUs are attached.
+	GPUs *GPUAttestation `json:"gpus,omitempty"`
 	// Audit is nil unless the Verifier was asked for it and one is attached. It has no part in the Outcome.
 	Audit *Audit `json:"audit,omitempty"`
 

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,23 @@ const (
 // IsGPUResource reports whether a node's resource is whole GPUs, shares of them or MIG slices.
 func IsGPUResource(name string) bool {
 	return name == wholeGPU || name == sharedGPU || strings.HasPrefix(name, migPrefix)
+}
+
+// UnknownAccelerator is what CountGPUs calls GPUs that nothing names.
+const UnknownAccelerator = "unknown"
+
+// CountGPUs returns the GPUs of each accelerator. A GPU that is
+// shared counts once where its node's label tells that; a MIG slice counts as one.
+func (s *Snapshot) CountGPUs() map[string]int {
+	counts := map[string]int{}
+	for _, g := range s.GPUNodes() {
+		each, _ := strconv.Atoi(g.Labels[LabelGPUCount]) // anything else says nothing
+		if each <= 0 || g.Labels[LabelMIGStrategy] == "mixed" {
+			each = max(each, g.GPUs) // that label then leaves out the GPUs that are sliced
+		}
+		counts[cmp.Or(s.acceleratorOf(&g), UnknownAccelerator)] += g.Count * each
+	}
+	return counts
 }
 
 func (n member) number(keys ...string) int {

@@ -128,6 +128,7 @@ func (m *markdown) detail(a *Affected) {
 	if a.Claim != nil {
 		line("Not run", code(strings.Join(a.Claim.NotRun, ", ")))
 	}
+	line("GPUs", code(a.GPUs.String()))
 	each(m, 4, a.Audit.Lines(), "  - ", func(text string) { line("Audit of its images", code(text)) })
 	line("Why it does not count", code(a.Reason))
 	line("Next", a.advice())

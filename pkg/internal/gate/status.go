@@ -70,7 +70,8 @@ type Status struct {
 	EvidenceDigest string    `json:"evidenceRecipeDigest,omitempty"`
 	Claim          *Claim    `json:"claim,omitempty"`
 
-	Audit *evidence.Audit `json:"audit,omitempty"`
+	Audit *evidence.Audit          `json:"audit,omitempty"`
+	GPUs  *evidence.GPUAttestation `json:"gpus,omitempty"`
 	// Clusters is how each stands, if the evidence names any.
 	Clusters []evidence.ClusterResult `json:"clusters,omitempty"`
 
@@ -175,7 +176,7 @@ func otherValue(a, b string) bool { return a != "" && b != "" && a != b }
 func (s *Status) record(r *evidence.Result) {
 	s.Verify, s.Date, s.attested = verifyWord(r), r.Date, r.Recipe
 	s.Claim, s.Audit = claimOf(r), r.Audit
-	s.Clusters = r.Clusters
+	s.Clusters, s.GPUs = r.Clusters, r.GPUs
 	if s.Verify != verifyPassed {
 		s.Reason, s.Cause = withoutFlags(r.Reason), r.Cause
 	}

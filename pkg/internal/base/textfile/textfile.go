@@ -14,22 +14,23 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxBytes = 1 << 20
-
 // Read returns a file of at most 1 MiB as UTF-8 without a byte order mark.
 // Windows PowerShell's ">" writes UTF-16.
-func Read(path string) ([]byte, error) {
+func Read(path string) ([]byte, error) { return ReadUpTo(path, 1<<20) }
+
+// ReadUpTo is Read with another limit.
+func ReadUpTo(path string, maxBytes int) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(f, int64(maxBytes)+1))
 	if err != nil {
 		return nil, err
 	}
 	if len(data) > maxBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB; check that it is the right file", path)
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB; check that it is the right file", path, maxBytes>>20)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err

@@ -15,9 +15,9 @@ const (
 	lockRetry = 5 * time.Millisecond
 )
 
-// lockPointer keeps other runs from merging into a pointer. It locks the folder,
+// Lock keeps other runs from adding to a file, such as a pointer. It locks the folder,
 // since the file is replaced, and a lock file there would end up in git.
-func lockPointer(path string) (*flock.Flock, error) {
+func Lock(path string) (*flock.Flock, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
 	target, err := filepath.EvalSymlinks(path)

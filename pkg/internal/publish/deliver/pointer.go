@@ -78,7 +78,7 @@ func (d Destination) MergePointer(path string, newer *evidence.Pointer) error {
 	if isStream(path) {
 		return d.writePointer(path, newer)
 	}
-	lock, err := lockPointer(path)
+	lock, err := Lock(path)
 	if err != nil {
 		return err
 	}

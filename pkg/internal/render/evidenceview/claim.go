@@ -19,14 +19,15 @@ import (
 // Claim is what a bundle says. Text, JSON and HTML are all made from it.
 type Claim struct {
 	// Verified is set if the signers are proven and trusted; Outcome then says what that shows.
-	Verified  bool               `json:"verified"`
-	Outcome   evidence.Outcome   `json:"outcome,omitempty"`
-	Notice    string             `json:"notice"`
-	Digest    string             `json:"bundleDigest,omitempty"`
-	Signers   []string           `json:"signers"`
-	Predicate evidence.Predicate `json:"predicate"`
-	Checks    []check.Result     `json:"checks"`
-	Audit     *evidence.Audit    `json:"audit,omitempty"`
+	Verified  bool                     `json:"verified"`
+	Outcome   evidence.Outcome         `json:"outcome,omitempty"`
+	Notice    string                   `json:"notice"`
+	Digest    string                   `json:"bundleDigest,omitempty"`
+	Signers   []string                 `json:"signers"`
+	Predicate evidence.Predicate       `json:"predicate"`
+	Checks    []check.Result           `json:"checks"`
+	Audit     *evidence.Audit          `json:"audit,omitempty"`
+	GPUs      *evidence.GPUAttestation `json:"gpus,omitempty"`
 	// Clusters are all those of a pointer. They have outcomes only if they were verified.
 	Clusters []evidence.ClusterResult `json:"clusters,omitempty"`
 
@@ -57,7 +58,7 @@ func Unverified(b *evidence.Bundle, contents *evidence.Contents) *Claim {
 func Verified(r *evidence.Result) *Claim {
 	c := newClaim(r.Digest, *r.Predicate, r.Contents)
 	c.Verified, c.Outcome, c.Audit = r.Outcome.Trusted(), r.Outcome, r.Audit
-	c.Clusters = r.Clusters
+	c.Clusters, c.GPUs = r.Clusters, r.GPUs
 	switch {
 	case r.Outcome == evidence.Passed:
 		c.Notice = "Verified: " + r.Reason + "."
@@ -129,6 +130,7 @@ func (c *Claim) Facts() []Fact {
 		{"Name", p.Cluster},
 		{"Others", c.others()},
 		{"Cluster", report.Cluster(p.Fingerprint)},
+		{"GPUs", c.gpus()},
 		{"Made", p.Method.String()},
 		{"Dates", fmt.Sprintf("snapshot %s, bundle %s", p.Snapshot.CapturedAt.Format(time.RFC3339), p.AttestedAt.Format(time.RFC3339))},
 		{"Version", p.AicrVersion},
@@ -137,6 +139,13 @@ func (c *Claim) Facts() []Fact {
 		{"Audit", strings.Join(c.Audit.Lines(), "; ")},
 	}
 	return slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Value == "" })
+}
+
+func (c *Claim) gpus() string {
+	if c.GPUs == nil {
+		return ""
+	}
+	return strings.Join(append([]string{c.GPUs.String()}, c.GPUs.Notes...), "; ")
 }
 
 // Text is the claim for a terminal.
