@@ -148,17 +148,24 @@ func (at *attester) attest(ctx context.Context, result *validate.Result, whenRea
 	return err
 }
 
-// warnOfValues also asks, if it can: a push cannot be taken back.
 func (at *attester) warnOfValues(ctx context.Context, components []string) error {
 	if len(components) == 0 {
 		return nil
 	}
 	at.app.Notef("Warning: %s holds the values of %s, which come from outside the catalog; make sure that they hold no secret.",
 		filepath.Join(at.options.Dir, deliver.BundleFolder, "recipe.yaml"), strings.Join(components, ", "))
-	if at.options.Repository == "" || at.flags.attest.sign.Yes || !at.app.Console().Interactive() {
+	if at.options.Repository == "" || at.flags.attest.sign.Yes {
 		return nil
 	}
-	agreed, err := at.app.Console().Confirm(ctx, "Push it?")
+	return at.app.confirmPush(ctx, "Push it?")
+}
+
+// confirmPush asks, if there is a terminal to ask on: a push cannot be taken back.
+func (a *app) confirmPush(ctx context.Context, question string) error {
+	if !a.Console().Interactive() {
+		return nil
+	}
+	agreed, err := a.Console().Confirm(ctx, question)
 	if err == nil && !agreed {
 		err = errors.New("not pushed")
 	}

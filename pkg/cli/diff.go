@@ -12,17 +12,14 @@ import (
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
-	"github.com/aicr-toolkit/aicr/pkg/internal/command"
-	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/changes"
 	"github.com/aicr-toolkit/aicr/pkg/validate"
 )
 
 type diffFlags struct {
+	bundleFlags
 	catalog                catalogFlags
-	registry               oci.Options
 	recipe, format, output string
-	cluster                string
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -41,11 +38,10 @@ It exits 0 if nothing changed, 1 if something did, and 2 on any trouble.`,
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.diff(cmd.Context(), &f, args) },
 	}
 	f.catalog.recipeFlag(cmd, &f.recipe)
-	clusterFlag(cmd, &f.cluster)
 	formatFlag(cmd, &f.format, "text", "markdown", "json")
 	outputFlag(cmd, &f.output)
 	f.catalog.register(cmd)
-	command.RegistryFlags(cmd.Flags(), &f.registry)
+	f.register(cmd)
 	return cmd
 }
 

@@ -45,46 +45,48 @@ trusted.`,
 }
 
 func (a *app) export(ctx context.Context, f *exportFlags, input string) error {
-	write, err := a.writeVSA, f.checkOutput(input)
-	if f.format == "cncf" {
-		write, err = a.writeSubmission, nil
+	cncf := f.format == "cncf"
+	if !cncf {
+		if err := f.checkOutput(input); err != nil {
+			return err
+		}
 	}
-	switch {
-	case err != nil:
-		return err
-	case (f.format == "cncf") != (f.checklist != ""), f.format == "cncf" && (f.output == "" || f.output == "-"):
+	if cncf != (f.checklist != "") || cncf && (f.output == "" || f.output == "-") {
 		return errors.New("--format cncf goes with --checklist FILE, the CNCF's AIConformance-VERSION.yaml, and with -o FOLDER")
 	}
-	r, err := f.verify(ctx, input)
+	policy, err := f.loadPolicy(ctx)
 	if err != nil {
 		return err
 	}
-	if !r.Outcome.Trusted() {
-		return exit(r.Outcome.ExitCode(), fmt.Errorf("nothing was written, since the evidence is %s: %s", r.Outcome, r.Reason))
+	r, err := f.verifyBy(ctx, policy, input)
+	if err != nil {
+		return err
 	}
-	if err := write(ctx, f, r); err != nil || r.Outcome == evidence.Passed {
+	// Of these the checks are as they were judged. Any other outcome puts all of them in doubt.
+	checksStand := r.Outcome == evidence.Passed || r.Outcome == evidence.Incomplete
+	switch {
+	case !r.Outcome.Trusted(), cncf && !checksStand:
+		return exit(r.Outcome.ExitCode(), fmt.Errorf("nothing was written, since the evidence is %s: %s", r.Outcome, r.Reason))
+	case cncf:
+		err = a.writeSubmission(f, r)
+	default:
+		err = a.writeVSA(f.output, r, policy)
+	}
+	if err != nil || r.Outcome == evidence.Passed {
 		return err
 	}
 	return exit(exitFailed, fmt.Errorf("%s: %s", r.Outcome, r.Reason))
 }
 
-func (a *app) writeVSA(ctx context.Context, f *exportFlags, r *evidence.Result) error {
-	policy, err := f.loadPolicy(ctx)
-	if err != nil {
-		return err
-	}
+func (a *app) writeVSA(output string, r *evidence.Result, policy *evidence.Policy) error {
 	statement, err := export.VSA(r, policy, time.Now())
 	if err != nil {
 		return err
 	}
-	return a.output(f.output, statement)
+	return a.output(output, statement)
 }
 
-func (a *app) writeSubmission(_ context.Context, f *exportFlags, r *evidence.Result) error {
-	// Of these the checks are as they were judged. Any other outcome puts all of them in doubt.
-	if !slices.Contains([]evidence.Outcome{evidence.Passed, evidence.Incomplete}, r.Outcome) {
-		return exit(exitFailed, fmt.Errorf("nothing was written, since the evidence is %s: %s", r.Outcome, r.Reason))
-	}
+func (a *app) writeSubmission(f *exportFlags, r *evidence.Result) error {
 	checklist, err := yamldoc.ReadFile(f.checklist, yamldoc.MaxSize)
 	if err != nil {
 		return fmt.Errorf("--checklist: %w", err)

@@ -140,18 +140,13 @@ func attachBeside(ctx context.Context, pointer, digest string, o evidence.GPUOpt
 	return err
 }
 
-// beforePublishingGPUs also asks, if it can: a push cannot be taken back.
 func (a *app) beforePublishingGPUs(ctx context.Context, reports int, yes bool) error {
 	if reports == 0 {
 		return nil
 	}
 	a.Notef("Warning: %d GPU reports are about to be published. Each identifies one device for good, by its key and serial number.", reports)
-	if command.WithEnvironment(sign.Options{Yes: yes}).Yes || !a.Console().Interactive() {
+	if command.WithEnvironment(sign.Options{Yes: yes}).Yes {
 		return nil
 	}
-	agreed, err := a.Console().Confirm(ctx, "Push them?")
-	if err == nil && !agreed {
-		err = errors.New("not pushed")
-	}
-	return err
+	return a.confirmPush(ctx, "Push them?")
 }

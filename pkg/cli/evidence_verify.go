@@ -92,6 +92,10 @@ func (f *verifyFlags) verify(ctx context.Context, input string) (*evidence.Resul
 	if err != nil {
 		return nil, err
 	}
+	return f.verifyBy(ctx, policy, input)
+}
+
+func (f *verifyFlags) verifyBy(ctx context.Context, policy *evidence.Policy, input string) (_ *evidence.Result, err error) {
 	var current *recipe.Recipe
 	if f.recipe != "" {
 		current, err = f.catalog.recipe(f.recipe)

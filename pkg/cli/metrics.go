@@ -16,6 +16,9 @@ import (
 
 // sendMetrics writes and pushes them, as far as the flags ask for either.
 func (a *app) sendMetrics(ctx context.Context, f *validateFlags, run *validate.Result, unfinished bool) error {
+	if f.format != "prometheus" && f.pushgateway == "" {
+		return nil
+	}
 	metrics := report.Prometheus(run.Report, report.Run{
 		Cluster: f.clusterName, Seen: cmp.Or(run.Snapshot.Metadata.CapturedAt, f.began), Took: time.Since(f.began),
 		Strict: f.strict, Unfinished: unfinished,

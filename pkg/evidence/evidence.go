@@ -76,6 +76,16 @@ func classify(err error) error {
 	return err
 }
 
+// firstOutage returns the first error for a part that the registry may have, and did not deliver.
+func firstOutage(errs []error) error {
+	for _, err := range errs {
+		if errors.Is(err, ErrUnavailable) && isOutage(err) {
+			return err
+		}
+	}
+	return nil
+}
+
 // short abbreviates a digest for a message.
 func short(digest string) string {
 	hex := oci.Hex(digest)

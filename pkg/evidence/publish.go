@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
@@ -89,8 +88,8 @@ func (b *Bundle) portable() (signatures []*signature, referrers []*oci.Artifact,
 	if len(signatures) == 0 && bad != nil {
 		return nil, nil, bad
 	}
-	if i := slices.IndexFunc(b.gpuUnread, func(err error) bool { return errors.Is(err, ErrUnavailable) && isOutage(err) }); i >= 0 {
-		return nil, nil, b.gpuUnread[i] // the copy would lack reports without saying so
+	if err := firstOutage(b.gpuUnread); err != nil {
+		return nil, nil, err // the copy would lack reports without saying so
 	}
 	reports, err := b.gpuReferrers(b.gpuSets)
 	return signatures, append(referrers, reports...), err
@@ -200,10 +199,8 @@ func (b *Bundle) attach(ctx context.Context, referrers ...*oci.Artifact) error {
 // Archive returns the bundle, its signatures and its GPUs' reports as the tar of an OCI layout.
 // It verifies with no network, and publishes with its digest unchanged.
 func (b *Bundle) Archive() ([]byte, error) {
-	for _, err := range b.unread {
-		if errors.Is(err, ErrUnavailable) && oci.CauseOf(err) != oci.NotFound {
-			return nil, err // the copy would lack a signature without saying so
-		}
+	if err := firstOutage(b.unread); err != nil {
+		return nil, err // the copy would lack a signature without saying so
 	}
 	_, referrers, err := b.portable()
 	if err != nil {

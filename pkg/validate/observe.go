@@ -83,24 +83,22 @@ func (v *validation) observeUntilPassed(ctx context.Context, needs snapshot.Need
 	if err := v.connect(); err != nil {
 		return err
 	}
-	deadline := time.Now().Add(v.given.Wait)
-	said, client := "", v.client
-	if v.given.Wait > 0 {
-		watched, stop := context.WithCancel(ctx)
-		defer stop()
-		client = client.Watching(watched)
+	if v.given.Wait <= 0 {
+		return v.observeOnce(ctx, v.client, needs)
 	}
+	deadline := time.Now().Add(v.given.Wait)
+	watched, stop := context.WithCancel(ctx)
+	defer stop()
+	said, watching := "", v.client.Watching(watched)
 	for first := true; ; first = false {
-		err := v.observeOnce(ctx, client, needs)
-		if !first && v.pending(err) == "" { // a watch may lag, so a pass is read afresh
-			err = v.observeOnce(ctx, v.client, needs)
-		}
-		if !time.Now().Before(deadline) {
-			return err
-		}
+		err := v.observeOnce(ctx, watching, needs)
 		pending := v.pending(err)
-		if pending == "" {
-			return nil
+		if !first && pending == "" { // a watch may lag, so a pass is read afresh
+			err = v.observeOnce(ctx, v.client, needs)
+			pending = v.pending(err)
+		}
+		if pending == "" || !time.Now().Before(deadline) {
+			return err
 		}
 		if pending != said && ctx.Err() == nil {
 			said = pending

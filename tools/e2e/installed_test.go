@@ -17,8 +17,8 @@ import (
 	"github.com/aicr-toolkit/aicr/tools/testbed"
 )
 
-// bareMetal has only the GPU operator and NFD, in a namespace that no recipe has.
-func bareMetal() (*testbed.Cluster, error) {
+// genericWith is the generic recipe, cut down to some of its components.
+func genericWith(components ...string) (*recipe.Recipe, error) {
 	catalog, err := recipe.Embedded()
 	if err != nil {
 		return nil, err
@@ -27,7 +27,16 @@ func bareMetal() (*testbed.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Components = slices.DeleteFunc(r.Components, func(c recipe.Component) bool { return c.Name != "gpu-operator" && c.Name != "nfd" })
+	r.Components = slices.DeleteFunc(r.Components, func(c recipe.Component) bool { return !slices.Contains(components, c.Name) })
+	return r, nil
+}
+
+// bareMetal has only the GPU operator and NFD, in a namespace that no recipe has.
+func bareMetal() (*testbed.Cluster, error) {
+	r, err := genericWith("gpu-operator", "nfd")
+	if err != nil {
+		return nil, err
+	}
 	for i := range r.Components {
 		r.Components[i].Namespace, r.Components[i].Manifests = "gpus", nil
 	}

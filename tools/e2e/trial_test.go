@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,7 +18,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/aicr-toolkit/aicr/pkg/recipe"
 	"github.com/aicr-toolkit/aicr/tools/testbed"
 )
 
@@ -35,17 +33,10 @@ const (
 var trialNamespaces = []string{"plain", "kai", "kueue", "baseline", "restricted", "quota", "limited", "unwatched"}
 
 func trialCluster() (*testbed.Cluster, error) {
-	catalog, err := recipe.Embedded()
+	r, err := genericWith("gpu-operator", "nfd", "kai-scheduler", "prometheus-operator-crds")
 	if err != nil {
 		return nil, err
 	}
-	r, err := catalog.Recipe("h100-generic-training")
-	if err != nil {
-		return nil, err
-	}
-	r.Components = slices.DeleteFunc(r.Components, func(c recipe.Component) bool {
-		return !slices.Contains([]string{"gpu-operator", "nfd", "kai-scheduler", "prometheus-operator-crds"}, c.Name)
-	})
 	return testbed.StartFilled(r, testbed.Layout{})
 }
 

@@ -41,13 +41,11 @@ type Entry struct {
 
 // Cover verifies the pointer of every leaf of a catalog.
 func Cover(ctx context.Context, c *recipe.Catalog, folders []Folder, v evidence.Verifier) (*Coverage, error) {
-	pointers, err := readPointers(folders)
+	s, err := readSide(c, folders)
 	if err != nil {
 		return nil, err
 	}
-	s := &side{pointers: pointers}
-	s.resolve(c)
-	coverage := &Coverage{At: cmp.Or(v.Now, time.Now()).UTC().Truncate(time.Second), Leaves: []*Entry{}, Orphans: []string{}}
+	coverage := &Coverage{At: checkedAt(v), Leaves: []*Entry{}, Orphans: []string{}}
 	var statuses []*Status
 	for _, name := range slices.Sorted(maps.Keys(s.leaves)) {
 		e := &Entry{Status: s.status(name), Criteria: s.leaves[name].Criteria}
@@ -70,6 +68,20 @@ func Cover(ctx context.Context, c *recipe.Catalog, folders []Folder, v evidence.
 		}
 	}
 	return coverage, nil
+}
+
+func readSide(c *recipe.Catalog, folders []Folder) (*side, error) {
+	pointers, err := readPointers(folders)
+	if err != nil {
+		return nil, err
+	}
+	s := &side{pointers: pointers}
+	s.resolve(c)
+	return s, nil
+}
+
+func checkedAt(v evidence.Verifier) time.Time {
+	return cmp.Or(v.Now, time.Now()).UTC().Truncate(time.Second)
 }
 
 func (s *Status) state() string {

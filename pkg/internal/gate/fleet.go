@@ -31,15 +31,13 @@ type FleetRow struct {
 
 // ListFleet verifies every pointer. One of a recipe that the catalog lacks is not checked for freshness.
 func ListFleet(ctx context.Context, c *recipe.Catalog, folders []Folder, v evidence.Verifier) (*Fleet, error) {
-	pointers, err := readPointers(folders)
+	s, err := readSide(c, folders)
 	if err != nil {
 		return nil, err
 	}
-	s := &side{pointers: pointers}
-	s.resolve(c)
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
-	names := slices.Sorted(maps.Keys(pointers))
+	names := slices.Sorted(maps.Keys(s.pointers))
 	found := make([][]evidence.ClusterResult, len(names))
 	var g errgroup.Group
 	g.SetLimit(concurrency)
@@ -48,7 +46,7 @@ func ListFleet(ctx context.Context, c *recipe.Catalog, folders []Folder, v evide
 	}
 	_ = g.Wait() // each error is a row
 
-	fleet := &Fleet{At: cmp.Or(v.Now, time.Now()).UTC().Truncate(time.Second), Clusters: []FleetRow{}}
+	fleet := &Fleet{At: checkedAt(v), Clusters: []FleetRow{}}
 	for i, name := range names {
 		for _, cluster := range found[i] {
 			cluster.Reason = withoutFlags(cluster.Reason)

@@ -166,7 +166,7 @@ func (g *gang) readQuotaNeeds(set *podSet) {
 		return
 	}
 	for _, quota := range g.inventories[quotas].objects {
-		if quota.Namespace != g.Metadata.Namespace || len(below(quota, "spec.scopes"))+len(below(quota, "spec.scopeSelector")) > 0 {
+		if !g.bindsEveryPod(quota) {
 			continue
 		}
 		for key := range quotaAmounts(quota, "spec.hard") {

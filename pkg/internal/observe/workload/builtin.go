@@ -75,9 +75,13 @@ func isSchedule(text string) bool {
 	return err == nil
 }
 
+func isLabel(key, value string) bool {
+	return len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) == 0
+}
+
 func (g *gang) readLabels(all map[string]text) {
 	for key, t := range all {
-		if len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(t.value)) > 0 && !markdownLink.MatchString(key) {
+		if !isLabel(key, t.value) && !markdownLink.MatchString(key) {
 			g.note("bad-label", t.line, "", key)
 		}
 	}

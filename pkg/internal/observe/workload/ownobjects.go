@@ -16,10 +16,15 @@ type ownObject struct {
 	source tree
 }
 
+// inCluster finds the cluster's object of the same name.
+func (v *survey) inCluster(o ownObject) (snapshot.Object, bool) {
+	applied := inventory{objects: v.cluster.List(o.need()).Objects}
+	return applied.find(o.Namespace, o.Name)
+}
+
 // isApplied reports whether the cluster has the object already, as far as its fields are read.
 func (v *survey) isApplied(o ownObject) bool {
-	applied := inventory{objects: v.cluster.List(o.need()).Objects}
-	theirs, found := applied.find(o.Namespace, o.Name)
+	theirs, found := v.inCluster(o)
 	for _, path := range o.fields {
 		own, has := below(o.Object, path), below(theirs, path)
 		if o.plural == namespaces { // applying one keeps its other labels
@@ -45,8 +50,7 @@ const anyName = "*"
 func (v *survey) namesOwnObject(refusal, except string) bool {
 	words := strings.FieldsFunc(refusal, func(r rune) bool { return strings.ContainsRune(" \"'`<>,:;/", r) })
 	return slices.ContainsFunc(v.own, func(o ownObject) bool {
-		applied := inventory{objects: v.cluster.List(o.need()).Objects}
-		_, found := applied.find(o.Namespace, o.Name)
+		_, found := v.inCluster(o)
 		return !found && o.Name != except && slices.Contains(words, o.Name)
 	})
 }

@@ -138,10 +138,15 @@ func (g *gang) preemptible() bool {
 	return priority < 100
 }
 
+// bindsEveryPod reports whether a ResourceQuota is the namespace's, and not for a scope.
+func (g *gang) bindsEveryPod(quota snapshot.Object) bool {
+	return quota.Namespace == g.Metadata.Namespace && len(below(quota, "spec.scopes"))+len(below(quota, "spec.scopeSelector")) == 0
+}
+
 // readQuotas records the namespace's ResourceQuotas, but not those for a scope.
 func (g *gang) readQuotas() {
 	for _, quota := range g.read(quotas, scheduling.Queue, 0).objects {
-		if quota.Namespace != g.Metadata.Namespace || len(below(quota, "spec.scopes"))+len(below(quota, "spec.scopeSelector")) > 0 {
+		if !g.bindsEveryPod(quota) {
 			continue
 		}
 		most := quotaAmounts(quota, "spec.hard")

@@ -90,7 +90,7 @@ func (s raySpec) validateGroups() {
 		}
 		s.refuse(params.at("labels"), "labels in rayStartParams, and takes them in the group's labels")
 		for key, value := range group.at("labels").fields() {
-			s.refuse(value.when(len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value.text())) > 0), "a group's label that is no valid Kubernetes label")
+			s.refuse(value.when(!isLabel(key, value.text())), "a group's label that is no valid Kubernetes label")
 		}
 	}
 }
