@@ -65,10 +65,10 @@ func fetch(ctx context.Context, source oci.Source, digest string, named []string
 		gpuSets = append(gpuSets, r.gpuSets...)
 		if r.err != nil {
 			b.add(nil, classify(r.err))
-		} else if r.data != nil {
-			s, err := b.parseSignature(r.data)
+		} else if r.signed != nil {
+			s, err := b.parseSignature(r.signed.Layer)
 			if s != nil {
-				s.pushedAs = r.digest
+				s.pushedAs, s.cameAs = r.digest, r.signed
 			}
 			b.add(s, err)
 		}
@@ -127,11 +127,11 @@ func (b *Bundle) hasLaterContents() bool {
 	return err == nil && len(c.Unknown)+len(c.Unreplayed)+len(c.unknownParts) > 0
 }
 
-// referrer is the Sigstore bundle in one manifest. data is nil if that
-// manifest is something else.
+// referrer is one manifest that refers to a bundle. signed is nil unless it
+// holds a Sigstore bundle.
 type referrer struct {
 	digest string
-	data   []byte
+	signed *oci.Artifact
 	// gpuSets are its layers, if it has GPUs' reports. Those are large, so they are fetched later.
 	gpuSets []v1.Descriptor
 	err     error
@@ -197,7 +197,8 @@ func (r *referrer) fetch(ctx context.Context, source oci.Source) error {
 	if m.Layers[0].Size > maxSignatureBytes {
 		return invalidf("it is larger than the 1 MiB allowed")
 	}
-	r.data, err = source.Blob(ctx, m.Layers[0])
+	layer, err := source.Blob(ctx, m.Layers[0])
+	r.signed = &oci.Artifact{Manifest: m, Layer: layer}
 	return err
 }
 

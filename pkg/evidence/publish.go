@@ -79,7 +79,7 @@ func (b *Bundle) portable() (signatures []*signature, referrers []*oci.Artifact,
 			bad = err
 			continue
 		}
-		referrer, err := b.referrer(s.statement.PredicateType, s.data)
+		referrer, err := b.wrapped(s)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -226,6 +226,35 @@ func TestAnArchiveTravels(t *testing.T) {
 	assert.Equal(t, Tampered, must(v.Verify(t.Context(), path)).Outcome)
 }
 
+func TestASignatureIsWrappedAgainOnlyIfACopyWouldLoseIt(t *testing.T) {
+	other := build(broken).artifact.Manifest
+	for name, c := range map[string]struct {
+		edit func(*oci.Spec)
+		kept bool
+	}{
+		"with a time": {func(s *oci.Spec) {
+			s.Annotations = map[string]string{"org.opencontainers.image.created": "2026-01-01T00:00:00Z"}
+		}, true},
+		"with no subject": {func(s *oci.Spec) { s.Subject = nil }, false},
+		"of another":      {func(s *oci.Spec) { s.Subject = other }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			key, b := newKey(), build()
+			p := published(t, b, serve(t, true, nil))
+			spec := oci.Spec{Type: sign.BundleType, LayerType: sign.BundleType, Subject: b.artifact.Manifest}
+			c.edit(&spec)
+			theirs := must(oci.NewArtifact(spec, signed(t, build(), key).signatures[0].data))
+			repo := must(must(oci.NewClient(oci.Options{})).Open(t.Context(), b.home, oci.Push))
+			require.NoError(t, repo.Upload(t.Context(), theirs))
+			must(repo.Refer(t.Context(), theirs.Manifest))
+
+			copied := published(t, must(fetch(t.Context(), repo, p.Attestations[0].Bundle.Digest, []string{theirs.Digest()})), serve(t, true, nil))
+			assert.Equal(t, c.kept, copied.Attestations[0].Signature == theirs.Digest())
+			expect(t, Passed, "", must(trusting(key).Verify(t.Context(), copied.Attestations[0].Bundle.OCI)))
+		})
+	}
+}
+
 func TestOnlyOurPackingIsAccepted(t *testing.T) {
 	key, b := newKey(), build()
 	files := maps.Clone(b.files)

@@ -27,7 +27,8 @@ type signature struct {
 	*sign.Signature
 	data      []byte // on one line
 	statement statement
-	pushedAs  string // the digest of its manifest in the bundle's home
+	pushedAs  string        // the digest of its manifest in the bundle's home
+	cameAs    *oci.Artifact // nil unless it is from a registry or an archive
 }
 
 func (s *signature) named() *NamedSigner {
@@ -115,6 +116,15 @@ func describe(issuer, identity string) string {
 		return "key " + short(identity)
 	}
 	return fmt.Sprintf("%s (%s)", identity, issuer)
+}
+
+// wrapped returns a signature in the manifest that it came in, if that can be
+// copied. In a new one, a registry that has the signature would list it twice.
+func (b *Bundle) wrapped(s *signature) (*oci.Artifact, error) {
+	if s.cameAs != nil && s.cameAs.CanRefer(b.Digest()) {
+		return s.cameAs, nil
+	}
+	return b.referrer(s.statement.PredicateType, s.data)
 }
 
 // referrer wraps a Sigstore bundle as cosign does, less the time, so that one

@@ -117,6 +117,13 @@ func parseManifest(raw []byte) (*Manifest, error) {
 // Digest returns the manifest's digest.
 func (m *Manifest) Digest() string { return Digest(m.Raw) }
 
+// CanRefer reports whether the manifest, pushed as it is, would be whole and
+// would be listed under subject. Only the empty config is ever pushed.
+func (m *Manifest) CanRefer(subject string) bool {
+	return m.MediaType == types.OCIManifestSchema1 && m.Config.Digest.String() == Digest([]byte(emptyConfig)) &&
+		m.Subject != nil && m.Subject.Digest.String() == subject
+}
+
 // descriptor is the manifest's entry in an index.
 func (m *Manifest) descriptor() v1.Descriptor {
 	return v1.Descriptor{
