@@ -145,6 +145,9 @@ func (at *attester) attest(ctx context.Context, result *validate.Result, whenRea
 	if err != nil && kept != nil {
 		return at.flags.attest.resume(err, o.Dir, at.signer == nil || len(kept.Signers()) > 0)
 	}
+	if err == nil && o.Repository != "" {
+		at.app.noteUnsentGPUs(ctx, o.Dir)
+	}
 	return err
 }
 
@@ -154,15 +157,15 @@ func (at *attester) warnOfValues(ctx context.Context, components []string) error
 	}
 	at.app.Notef("Warning: %s holds the values of %s, which come from outside the catalog; make sure that they hold no secret.",
 		filepath.Join(at.options.Dir, deliver.BundleFolder, "recipe.yaml"), strings.Join(components, ", "))
-	if at.options.Repository == "" || at.flags.attest.sign.Yes {
+	if at.options.Repository == "" {
 		return nil
 	}
-	return at.app.confirmPush(ctx, "Push it?")
+	return at.app.confirmPush(ctx, "Push it?", at.flags.attest.sign.Yes)
 }
 
 // confirmPush asks, if there is a terminal to ask on: a push cannot be taken back.
-func (a *app) confirmPush(ctx context.Context, question string) error {
-	if !a.Console().Interactive() {
+func (a *app) confirmPush(ctx context.Context, question string, yes bool) error {
+	if command.WithEnvironment(sign.Options{Yes: yes}).Yes || !a.Console().Interactive() {
 		return nil
 	}
 	agreed, err := a.Console().Confirm(ctx, question)

@@ -9,9 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
-	"github.com/aicr-toolkit/aicr/pkg/internal/command"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/deliver"
-	"github.com/aicr-toolkit/aicr/pkg/internal/publish/sign"
 )
 
 func (a *app) nonceCommand() *cobra.Command {
@@ -145,8 +143,16 @@ func (a *app) beforePublishingGPUs(ctx context.Context, reports int, yes bool) e
 		return nil
 	}
 	a.Notef("Warning: %d GPU reports are about to be published. Each identifies one device for good, by its key and serial number.", reports)
-	if command.WithEnvironment(sign.Options{Yes: yes}).Yes {
-		return nil
+	return a.confirmPush(ctx, "Push them?", yes)
+}
+
+// noteUnsentGPUs tells of reports that an earlier run on the same snapshot left in dir. They fit
+// the new bundle too, but only a command that warns of it publishes them.
+func (a *app) noteUnsentGPUs(ctx context.Context, dir string) {
+	if !isDir(filepath.Join(dir, deliver.GPUFolder)) {
+		return
 	}
-	return a.confirmPush(ctx, "Push them?")
+	if b, err := evidence.Open(ctx, dir, evidence.Registry{}); err == nil && b.GPUReports() > 0 {
+		a.Notef("%d GPU reports in %s fit this evidence, and were not pushed: \"aicr evidence publish\" sends them.", b.GPUReports(), dir)
+	}
 }

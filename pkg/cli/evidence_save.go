@@ -77,17 +77,23 @@ func (a *app) saveInput(ctx context.Context, f *saveFlags, verifier evidence.Ver
 	if err := a.replayAloud(b); err != nil {
 		return err
 	}
+	path := f.output
+	if !isArchive(path) {
+		name := filepath.Base(b.Predicate().Recipe.Name) // that of NVIDIA's bundle may be anything
+		path = filepath.Join(path, fmt.Sprintf("%s-%.12s.tar", name, oci.Hex(b.Digest())))
+	}
+	// Reports may have been attached to the archive that is there, and to no other copy.
+	if earlier, err := evidence.Open(ctx, path, evidence.Registry{}); err == nil {
+		if err := b.KeepGPUReports(earlier); err != nil {
+			return fmt.Errorf("%s was left as it is, or it would lose GPU reports: %w", path, err)
+		}
+	}
 	archive, err := b.Archive()
 	if err != nil {
 		return evidenceExit(err)
 	}
-	path := f.output
-	if !isArchive(path) {
-		if err := os.MkdirAll(path, 0o755); err != nil {
-			return err
-		}
-		name := filepath.Base(b.Predicate().Recipe.Name) // that of NVIDIA's bundle may be anything
-		path = filepath.Join(path, fmt.Sprintf("%s-%.12s.tar", name, oci.Hex(b.Digest())))
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
 	}
 	if err := a.output(path, archive); err != nil {
 		return err

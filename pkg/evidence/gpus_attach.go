@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -50,6 +51,23 @@ func (b *Bundle) AttachGPUs(ctx context.Context, o GPUOptions) (added int, err e
 		return 0, err
 	}
 	return len(reports), nil
+}
+
+// KeepGPUReports adds, in memory, the reports that only another copy of this bundle has.
+// It takes none from another bundle.
+func (b *Bundle) KeepGPUReports(other *Bundle) error {
+	if other.Digest() != b.Digest() {
+		return nil
+	}
+	for _, set := range other.gpuSets {
+		if slices.ContainsFunc(b.gpuSets, func(own gpuSet) bool { return bytes.Equal(own.data, set.data) }) {
+			continue
+		}
+		if err := b.addGPUSet(set.data); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func readGPUFiles(paths []string) ([]gpureport.Named, error) {

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -98,6 +99,18 @@ func TestReportsGoWhereTheBundleGoes(t *testing.T) {
 		require.NoError(t, build(hopper, later(1e9)).Write(dir))
 		assert.Zero(t, must(Open(ctx, dir, Registry{})).GPUReports(), "an earlier run's are not the next one's")
 	}
+}
+
+func TestOnlyACopyOfTheSameBundleGivesItsReports(t *testing.T) {
+	s := newGPUScene(t)
+	dir := written(t, s.b)
+	must(s.attach(dir, s.node(2)))
+	with, other := must(Open(t.Context(), dir, Registry{})), build(hopper, later(1e9))
+	for range 2 {
+		require.NoError(t, errors.Join(s.b.KeepGPUReports(with), other.KeepGPUReports(with)))
+	}
+	assert.Equal(t, 2, s.b.GPUReports())
+	assert.Zero(t, other.GPUReports())
 }
 
 func TestNothingIsAttachedUnlessAllHold(t *testing.T) {

@@ -78,6 +78,21 @@ func TestGPUsVouchForEvidence(t *testing.T) {
 			byPolicy("verify", "next/pointer.yaml").exits(0).says(all)
 			byPolicy("verify", "next").exits(0).says(all)
 
+			// Neither saving again nor judging the snapshot again drops reports in silence.
+			term.aicr("snapshot", "-r", leaf, "-o", "snapshot.yaml").exits(0)
+			again := []string{"validate", "-r", leaf, "-s", "snapshot.yaml", "--no-cluster", "--emit-attestation=again", "--key", "cosign.key"}
+			term.aicr(again...).exits(0)
+			third, err := hex.DecodeString(strings.TrimSpace(term.aicr("evidence", "nonce", "again").exits(0).stdout))
+			require.NoError(t, err)
+			term.aicr("evidence", "save", "again", "-o", "again.tar").exits(0)
+			for _, input := range []string{"again", "again.tar"} {
+				term.write("node.json", string(authority.Node(8, "GH100", third, "580.126")))
+				byPolicy("attach", input, "--gpu-report", "node.json").exits(0).says("8 of 32 GPUs attested")
+			}
+			term.aicr("evidence", "save", "again", "-o", "again.tar").exits(0)
+			byPolicy("verify", "again.tar").exits(1).says("16 of 32 GPUs attested")
+			term.aicr(append(again, "--push", repository)...).exits(0).says("8 GPU reports in again fit this evidence, and were not pushed")
+
 			t.Run("a real report", func(t *testing.T) {
 				report, chain := testenv.ReferenceData(t, "gpu-attestation", "blackwell-report.hex"), testenv.ReferenceData(t, "gpu-attestation", "blackwell-chain.pem")
 				term.t = t

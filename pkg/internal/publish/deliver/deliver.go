@@ -19,6 +19,7 @@ import (
 const (
 	PointerFile  = "pointer.yaml"
 	BundleFolder = "summary-bundle"
+	GPUFolder    = "gpu-reports"
 )
 
 // Destination is where a bundle and its pointers go.
