@@ -97,7 +97,7 @@ func (v *validation) dryRun(ctx context.Context) workload.DryRun {
 	if v.client == nil || v.given.Selection.ReadOnly {
 		return nil
 	}
-	return func(plural, version, namespace string, object any) (bool, string, error) {
+	return func(plural, version, namespace string, object any) (scheduling.Answer, error) {
 		return v.client.DryRun(ctx, plural, version, namespace, object)
 	}
 }

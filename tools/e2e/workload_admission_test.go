@@ -95,6 +95,22 @@ func TestAdmissionOfWhatIsThereAndOfWhatIsNotYet(t *testing.T) {
 	kubectl(t, c, "patch", "-n", namespace, "job/a", "-p", `{"spec": {"activeDeadlineSeconds": 1}}`)
 	kubectl(t, c, "wait", "-n", namespace, "job/a", "--for=condition=Failed")
 	judge(job(namespace, "")).exits(1).says("has run to its end")
+
+	// kubectl goes by the order of the file.
+	judge(job("fresh", ""), fresh).exits(0).says("its Namespace fresh comes after it")
+	term.run("kubectl", "apply", "-f", "w.yaml").exits(1).says(`namespaces "fresh" not found`)
+	assert.NotContains(t, judge(job("fresh", ""), fresh).exits(0).stdout, "comes after it")
+	term.run("kubectl", "apply", "-f", "w.yaml").exits(0)
+
+	// What is there already takes no more of a quota on the number of objects, even if it runs no pod.
+	nightly := func(name string) string {
+		return fmt.Sprintf(`{apiVersion: batch/v1, kind: CronJob, metadata: {name: %s, namespace: %s}, spec: {schedule: "0 0 30 2 *",
+			jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: "example.com/a:1"}]}}}}}}`, name, namespace)
+	}
+	require.NoError(t, c.Apply(nightly("first")+"\n---\n"+object("ResourceQuota", "one", "spec: {hard: {count/cronjobs.batch: 1}}")))
+	kubectl(t, c, "wait", "-n", namespace, "quota/one", `--for=jsonpath={.status.used.count/cronjobs\.batch}=1`)
+	judge(nightly("first")).exits(0)
+	judge(nightly("second")).exits(1).says("has no room in count/cronjobs.batch")
 }
 
 func TestTheReadOnlyRoleReadsVolcanosConfigurationAndNoOther(t *testing.T) {

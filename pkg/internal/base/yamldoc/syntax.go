@@ -35,6 +35,9 @@ func syntaxError(file string, data []byte, err error) error {
 	if strings.Contains(e.Message, "incompatible YAML document") {
 		return Errorf(file, lineAt(data, bytes.Index(data, []byte("%YAML"))), "only %%YAML 1.1 can be declared, as for Helm; remove this line")
 	}
+	if strings.Contains(e.Message, "expected <document start>") {
+		return Errorf(file, e.Line+1, "not valid YAML: more follows the end of a document; put a line of --- between two, also if they are JSON")
+	}
 	e.Message = "not valid YAML: " + e.Message
 	lines := bytes.SplitN(data, []byte("\n"), e.Line+2)
 	for i := max(e.Line-2, 0); i < min(e.Line+1, len(lines)); i++ {

@@ -73,6 +73,8 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		{"count: 1\n# \x93quoted\x94\n", "f.yaml:2: not UTF-8 text"},
 		{"# a comment\n%YAML 1.2\n---\ncount: 1\n", "f.yaml:2: only %YAML 1.1 can be declared, as for Helm; remove this line"},
 		{"count: 1\nitems: *s3cret\n", "f.yaml:2: not valid YAML: a value starts with *, and no anchor has that name; put it in quotes"},
+		{"{\"count\": 1}\n{\"count\": 2}\n", "f.yaml:2: not valid YAML: more follows the end of a document; put a line of ---"},
+		{"{\"count\": 1} {\"count\": 2}\n", "f.yaml:1: not valid YAML: more follows"},
 		{"count: 1\n---\ncount: 2\n", "f.yaml:3: a second YAML document"},
 		{strings.Repeat("[", 200) + strings.Repeat("]", 200), "nested deeper than the limit"},
 		{"a: &a [*a]\n", "nested deeper than the limit"},

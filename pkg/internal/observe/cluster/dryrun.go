@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -15,35 +14,38 @@ import (
 
 // DryRun asks whether the API server would take an object, as a new one or in place
 // of the one of its name, and stores nothing.
-// The object was not judged if the user may not create it, or a webhook takes no dry run.
-func (c *Client) DryRun(ctx context.Context, plural, version, namespace string, object any) (judged bool, refusal string, err error) {
+func (c *Client) DryRun(ctx context.Context, plural, version, namespace string, object any) (scheduling.Answer, error) {
+	var answer scheduling.Answer
 	allowed, err := c.mayCreate(ctx, plural, namespace)
 	if err != nil || !allowed {
-		return false, "", err
+		return answer, err
 	}
 	list := listPath(plural, version, namespace)
 	_, err = c.api.Do(ctx, kube.Request{Method: http.MethodPost, URI: list + "?dryRun=All&fieldValidation=Strict", Body: object})
 	// A name that is taken is the last thing to be found, and a quota or a saved Job's selector refuses only a new one.
 	if code := kube.StatusCode(err); code == http.StatusConflict || code == http.StatusForbidden || code == http.StatusUnprocessableEntity {
-		if exists, applyErr := c.dryRunApply(ctx, list, object); exists || code == http.StatusConflict {
-			err = applyErr
+		if applied, applyErr := c.dryRunApply(ctx, list, object); applied.Exists || code == http.StatusConflict {
+			answer, err = applied, applyErr
+			answer.Exists = true
 		}
 	}
 	said := kube.Message(err)
 	switch code := kube.StatusCode(err); {
-	case err == nil, errors.Is(err, scheduling.ErrEnded):
-		return true, "", err
+	case err == nil:
 	case strings.Contains(said, "cannot patch resource"), strings.Contains(said, "does not support dry run"),
 		strings.Contains(said, "ValidatingAdmissionPolicy 'aicr-validate'"): // 'aicr rbac' keeps the probes' account out of this namespace
-		return false, "", nil
+		return answer, nil
 	case code < http.StatusBadRequest, code >= http.StatusInternalServerError, code == http.StatusUnauthorized, code == http.StatusTooManyRequests:
-		return false, "", err
+		return answer, err
+	default:
+		answer.Refusal = said
 	}
-	return true, said, nil
+	answer.Judged = true
+	return answer, nil
 }
 
-// dryRunApply tries the object in place of the one that has its name. It reports whether it saw that there is one.
-func (c *Client) dryRunApply(ctx context.Context, list string, object any) (exists bool, err error) {
+// dryRunApply tries the object in place of the one that has its name.
+func (c *Client) dryRunApply(ctx context.Context, list string, object any) (answer scheduling.Answer, err error) {
 	var sent, stored struct {
 		Metadata struct{ Name, ResourceVersion string }
 		Status   struct {
@@ -54,14 +56,14 @@ func (c *Client) dryRunApply(ctx context.Context, list string, object any) (exis
 	data, _ := json.Marshal(object) // it was just sent as JSON
 	_ = json.Unmarshal(data, &sent) // a name that is no string is none
 	if sent.Metadata.Name == "" {
-		return false, nil
+		return answer, nil
 	}
 	response, err := c.api.Do(ctx, kube.Request{
 		Method: http.MethodPatch, Apply: true, Body: object,
 		URI: list + "/" + url.PathEscape(sent.Metadata.Name) + "?dryRun=All&fieldManager=aicr&force=true",
 	})
 	if err != nil {
-		return false, err
+		return answer, err
 	}
 	_ = json.Unmarshal(response.Body, &stored) // a status of another shape tells of no end
 	states := []string{stored.Status.Phase, stored.Status.JobDeploymentStatus}
@@ -70,10 +72,9 @@ func (c *Client) dryRunApply(ctx context.Context, list string, object any) (exis
 			states = append(states, condition.Type)
 		}
 	}
-	if slices.ContainsFunc([]string{"Complete", "Completed", "Succeeded", "Failed"}, func(end string) bool { return slices.Contains(states, end) }) {
-		err = scheduling.ErrEnded
-	}
-	return stored.Metadata.ResourceVersion != "", err
+	answer.Exists = stored.Metadata.ResourceVersion != ""
+	answer.Ended = slices.ContainsFunc([]string{"Complete", "Completed", "Succeeded", "Failed"}, func(end string) bool { return slices.Contains(states, end) })
+	return answer, nil
 }
 
 // mayCreate tells a missing right from a refusal of the object, since both are answered with 403.

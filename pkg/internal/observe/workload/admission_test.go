@@ -109,39 +109,39 @@ func TestAPodIsAsLargeAsTheServerMakesIt(t *testing.T) {
 // A dryRunCase injects one answer of the API server's. The end-to-end tests have a real one.
 type dryRunCase struct {
 	note, plural string
-	judged       bool
-	refusal      string
+	answer       scheduling.Answer
 	err          error
 }
 
 func dryRunCases() []dryRunCase {
+	refused := func(why string) scheduling.Answer { return scheduling.Answer{Judged: true, Refusal: why} }
 	return []dryRunCase{
-		{"refused", "jobs.batch", true, "unknown field", nil},
-		{"pod-refused", pods, true, "a policy denied it", nil},
-		{"dry-run-early", "jobs.batch", true, `no queue "own"`, nil},
-		{"own-refused", kaiQueues, true, `Queue "own" is invalid: a`, nil},
-		{"already-ended", "jobs.batch", true, "", scheduling.ErrEnded},
-		{"dry-run-failed", pods, false, "", errors.New("timeout")},
-		{"dry-run-barred", pods, false, "", nil},
+		{"refused", "jobs.batch", refused("unknown field"), nil},
+		{"pod-refused", pods, refused("a policy denied it"), nil},
+		{"dry-run-early", "jobs.batch", refused(`no queue "own"`), nil},
+		{"own-refused", kaiQueues, refused(`Queue "own" is invalid: a`), nil},
+		{"already-ended", "jobs.batch", scheduling.Answer{Judged: true, Exists: true, Ended: true}, nil},
+		{"dry-run-failed", pods, scheduling.Answer{}, errors.New("timeout")},
+		{"dry-run-barred", pods, scheduling.Answer{}, nil},
 	}
 }
 
 func TestTheServersAnswersBecomeNotes(t *testing.T) {
 	for _, tt := range dryRunCases() {
-		set := Set{DryRun: func(plural, _, _ string, object any) (bool, string, error) {
+		set := Set{DryRun: func(plural, _, _ string, object any) (scheduling.Answer, error) {
 			if pod, ok := object.(*corev1.Pod); ok {
 				assert.Equal(t, jobImage, pod.Spec.Containers[0].Image)
 			}
 			if plural != tt.plural {
-				return true, "", nil
+				return scheduling.Answer{Judged: true}, nil
 			}
-			return tt.judged, tt.refusal, tt.err
+			return tt.answer, tt.err
 		}}
 		require.NoError(t, set.Add("w.yaml", []byte(example(t, job)+"---\n{apiVersion: scheduling.run.ai/v2, kind: Queue, metadata: {name: own}}")))
 		notes := set.Observe(nil, newCluster(2, 2).Snapshot).Files[0].Gangs[0].Notes
 		require.Len(t, notes, 1, tt.note)
 		assert.Equal(t, tt.note, notes[0].Rule)
-		assert.Contains(t, notes[0].Said, tt.refusal)
+		assert.Contains(t, notes[0].Said, tt.answer.Refusal)
 	}
 }
 
@@ -150,15 +150,45 @@ func TestWhatOnlySeveralObjectsShow(t *testing.T) {
 	assert.Empty(t, twice[0].Notes)
 	assert.Equal(t, "name-repeated", twice[1].Notes[0].Rule)
 
-	set := Set{DryRun: func(_, _, _ string, object any) (bool, string, error) {
+	set := Set{DryRun: func(_, _, _ string, object any) (scheduling.Answer, error) {
 		if pod, ok := object.(*corev1.Pod); ok {
 			assert.Empty(t, pod.Spec.ServiceAccountName, "the server does not have it yet")
 		}
-		return true, "", nil
+		return scheduling.Answer{Judged: true}, nil
 	}}
 	text := edit(t, example(t, job), inTheJobsPod("serviceAccountName: a")...) + "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}}"
 	require.NoError(t, set.Add("w.yaml", []byte(text)))
 	assert.Equal(t, "dry-run-partial", set.Observe(nil, newCluster(2, 2).Snapshot).Files[0].Gangs[0].Notes[0].Rule)
+}
+
+func TestWhatMustBeAppliedFirstComesFirst(t *testing.T) {
+	const (
+		namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: new}}"
+		account   = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, namespace: new}}"
+		spec      = "spec: {serviceAccountName: a, restartPolicy: Never, containers: [{name: a, image: 'example.com/a:1'}]}"
+		aPod      = "{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: new}, " + spec + "}"
+		aJob      = "{apiVersion: batch/v1, kind: Job, metadata: {name: a, namespace: new}, spec: {template: {" + spec + "}}}"
+	)
+	for _, tt := range []struct{ documents, late []string }{
+		{[]string{namespace, account, aPod}, nil},
+		{[]string{namespace, aJob, account}, nil},
+		{[]string{namespace, aPod, account}, []string{"ServiceAccount"}},
+		{[]string{aJob, namespace, account}, []string{"Namespace"}},
+	} {
+		var late []string
+		for _, n := range observe(t, nil, strings.Join(tt.documents, "\n---\n"))[0].Notes {
+			if n.Rule == "applied-late" {
+				late = append(late, n.Term)
+			}
+		}
+		assert.Equal(t, tt.late, late, tt.documents)
+	}
+}
+
+func TestJoinedFilesAreToldOfTheirByteOrderMark(t *testing.T) {
+	marked := "\ufeff{apiVersion: v1, kind: Namespace, metadata: {name: a}}\n"
+	require.NoError(t, new(Set).Add("w.yaml", []byte(marked)))
+	assert.ErrorContains(t, new(Set).Add("w.yaml", []byte(marked+"---\n"+marked)), "w.yaml:3: a byte-order mark")
 }
 
 func rayFlag(name, value string) func(testCluster) {

@@ -105,7 +105,7 @@ func (g *gang) readSelector(written tree) {
 
 // readCounts notes a quota on the number of objects that leaves no room for the workload, or for the Service that its pods wait for.
 func (g *gang) readCounts() {
-	if len(g.ownPods) > 0 {
+	if g.exists || len(g.ownPods) > 0 {
 		return // they are counted already
 	}
 	made := []string{"count/" + g.plural()}

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,9 +14,7 @@ import (
 )
 
 // DryRun asks the API server whether it would take an object of a type, such as jobs.batch.
-// It has not judged the object if the user lacks the right, or the server cannot try it without effect.
-// The error is [scheduling.ErrEnded] if the object is there already, and has run to its end.
-type DryRun func(plural, version, namespace string, object any) (judged bool, refusal string, err error)
+type DryRun func(plural, version, namespace string, object any) (scheduling.Answer, error)
 
 const (
 	// dryRunName is the name of every pod that is tried.
@@ -66,21 +63,21 @@ func (g *gang) dryRunNamespace() string {
 	return standInNamespace
 }
 
-// ask makes one dry run, for what stands at a line. It reports whether there was an answer.
-func (g *gang) ask(plural, version string, object any, line int) (judged bool, refusal string) {
+// ask makes one dry run, for what stands at a line.
+func (g *gang) ask(plural, version string, object any, line int) scheduling.Answer {
 	if g.dryRun == nil || !isNamespaceName(g.Metadata.Namespace) || g.hasNote("namespace-missing") {
-		return false, ""
+		return scheduling.Answer{}
 	}
-	judged, refusal, err := g.dryRun(plural, version, g.dryRunNamespace(), object)
+	answer, err := g.dryRun(plural, version, g.dryRunNamespace(), object)
 	switch {
-	case errors.Is(err, scheduling.ErrEnded):
+	case answer.Ended:
 		g.note("already-ended", 0, "", "")
 	case err != nil:
 		g.noteSaid("dry-run-failed", line, "", err.Error())
-	case !judged:
+	case !answer.Judged:
 		g.note("dry-run-barred", 0, plural, "")
 	}
-	return judged, refusal
+	return answer
 }
 
 // plural is the workload's type, such as jobs.batch.
@@ -95,11 +92,13 @@ func (g *gang) dryRunObject() {
 		return
 	}
 	elsewhere := g.dryRunNamespace() != g.Metadata.Namespace
-	judged, refusal := g.ask(g.plural(), version[1], forCreation(g.source, g.dryRunNamespace(), elsewhere), 0)
+	answer := g.ask(g.plural(), version[1], forCreation(g.source, g.dryRunNamespace(), elsewhere), 0)
+	refusal := answer.Refusal
+	g.exists = answer.Exists
 	switch isPod := g.Kind.value == "Pod"; {
 	case refusal != "" && isOfTheObjectAlone(refusal):
 		g.noteSaid("refused", 0, "", refusal)
-	case elsewhere, isPod && (!judged || g.filesBearOn(g.sets[0].sent)): // dryRunPod goes on
+	case elsewhere, isPod && (!answer.Judged || g.filesBearOn(g.sets[0].sent)): // dryRunPod goes on
 	case isPod:
 		g.noteRefusal("refused", 0, refusal)
 		g.sets[0].sent = nil // it was just asked about
@@ -117,9 +116,9 @@ func (g *gang) dryRunPod(set *podSet) bool {
 		g.dryRunStandIn(set)
 		return false
 	}
-	judged, refusal := g.ask(pods, "v1", set.sent, set.line)
-	g.noteRefusal("pod-refused", set.line, strings.TrimPrefix(refusal, `pods "`+dryRunName+`" is forbidden: `))
-	return judged
+	answer := g.ask(pods, "v1", set.sent, set.line)
+	g.noteRefusal("pod-refused", set.line, strings.TrimPrefix(answer.Refusal, `pods "`+dryRunName+`" is forbidden: `))
+	return answer.Judged
 }
 
 // dryRunStandIn tries the pod without what the cluster does not have yet. What the
@@ -136,12 +135,13 @@ func (g *gang) dryRunStandIn(set *podSet) {
 	if g.awaits(priorityClasses, "", pod.Spec.PriorityClassName) {
 		pod.Spec.PriorityClassName, pod.Spec.Priority, pod.Spec.PreemptionPolicy = "", nil, nil
 	}
-	switch judged, refusal := g.ask(pods, "v1", pod, set.line); {
+	answer := g.ask(pods, "v1", pod, set.line)
+	switch refusal := answer.Refusal; {
 	case isOfTheObjectAlone(refusal):
 		g.noteSaid("pod-refused", set.line, "", refusal)
 	case isOfAPolicy(refusal) && !elsewhere:
 		g.noteSaid("dry-run-early", set.line, "", refusal)
-	case judged:
+	case answer.Judged:
 		g.note("dry-run-partial", 0, "", "")
 	}
 }

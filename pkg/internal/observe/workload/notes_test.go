@@ -163,6 +163,7 @@ func clusterCases() []noteCase {
 func TestEachNoteIsAtItsLine(t *testing.T) {
 	tested := map[string]bool{}
 	tested["name-repeated"], tested["dry-run-partial"] = true, true // by TestWhatOnlySeveralObjectsShow
+	tested["applied-late"] = true                                   // by TestWhatMustBeAppliedFirstComesFirst
 	for _, tt := range dryRunCases() {
 		tested[tt.note] = true
 	}

@@ -147,7 +147,7 @@ func (s *Set) addSupport(path string, h header, root *yaml.Node) error {
 			}
 		}
 	}
-	s.objects = append(s.objects, ownObject{Object: o, support: supports[i], header: h, source: treeOf(root)})
+	s.objects = append(s.objects, ownObject{Object: o, support: supports[i], header: h, source: treeOf(root), after: s.templates})
 	return nil
 }
 

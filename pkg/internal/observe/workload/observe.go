@@ -73,6 +73,8 @@ type gang struct {
 	madeAccount string
 	// unplaceable is set when it is not known which pods there are, or where they must go.
 	unplaceable bool
+	// exists is set if a dry run found one of its name in the cluster.
+	exists bool
 
 	// stages run to their end before the gang is made, so each needs room alone.
 	stages []unit
@@ -133,10 +135,11 @@ func (v *survey) observe(w *workload) snapshot.Gang {
 	g.findOwnPods()
 	g.readLimits()
 	g.discountLimits()
+	g.readAdmission()
+	g.readOrder()
 	g.readCounts()
 	g.readKueue()
 	g.readListeners()
-	g.readAdmission()
 	g.measure()
 	g.holdIfStuck()
 	return g.finished()

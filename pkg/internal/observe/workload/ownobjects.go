@@ -14,6 +14,8 @@ type ownObject struct {
 	support
 	header header
 	source tree
+	// after is how many pod templates come before it in the files.
+	after int
 }
 
 // inCluster finds the cluster's object of the same name.
@@ -45,6 +47,29 @@ func (v *survey) awaits(plural, namespace, name string) bool {
 
 const anyName = "*"
 
+// readOrder notes an object that the API server wants first, and that the files have later.
+// A controller tries its pods again, so only a Pod needs more than its namespace.
+func (g *gang) readOrder() {
+	needs := map[string]string{namespaces: g.Metadata.Namespace}
+	if pod, bare := g.spec.(*barePod); bare {
+		spec := pod.templates()[0].Spec.Source
+		needs[serviceAccounts] = spec.at("serviceAccountName").text()
+		needs[runtimeClasses] = spec.at("runtimeClassName").text()
+		needs[priorityClasses] = spec.at("priorityClassName").text()
+	}
+	for plural, name := range needs {
+		i := slices.IndexFunc(g.own, func(o ownObject) bool {
+			return o.plural == plural && o.Name == name && (o.Namespace == "" || o.Namespace == g.Metadata.Namespace)
+		})
+		if i < 0 || g.own[i].after <= g.after {
+			continue
+		}
+		if _, found := g.inCluster(g.own[i]); !found {
+			g.note("applied-late", 0, g.own[i].header.Kind.value, name)
+		}
+	}
+}
+
 // namesOwnObject reports whether a refusal names one of the files' own objects
 // that the cluster lacks, as a webhook does that looks for a queue or a runtime.
 func (v *survey) namesOwnObject(refusal, except string) bool {
@@ -67,7 +92,8 @@ func (v *survey) refusedObjects() (refusals []string) {
 		if namespace != "" && !v.mayHaveNamespace(namespace) {
 			namespace = standInNamespace
 		}
-		_, refusal, _ := v.dryRun(o.plural, version[1], namespace, forCreation(o.source, namespace, namespace != o.Namespace)) // the workload's own dry run tells of an outage
+		answer, _ := v.dryRun(o.plural, version[1], namespace, forCreation(o.source, namespace, namespace != o.Namespace)) // the workload's own dry run tells of an outage
+		refusal := answer.Refusal
 		counts := namespace == o.Namespace && !v.namesOwnObject(refusal, o.Name) && !strings.Contains(refusal, "could not find the requested resource")
 		if refusal != "" && (counts || isOfTheObjectAlone(refusal)) {
 			refusals = append(refusals, refusal)

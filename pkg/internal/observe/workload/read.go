@@ -48,6 +48,8 @@ type workload struct {
 	source tree
 	// repeated is set if one before it in its file has its kind and name.
 	repeated bool
+	// after is how many pod templates come before it in the files.
+	after int
 }
 
 type header struct {
@@ -65,6 +67,9 @@ func (h header) groupKind() string {
 
 // Add reads the documents of one file.
 func (s *Set) Add(path string, data []byte) error {
+	if before, _, joined := bytes.Cut(data, []byte("\n\ufeff")); joined {
+		return yamldoc.Errorf(path, bytes.Count(before, []byte("\n"))+2, "a byte-order mark starts this line, as when files are joined; remove it, or give each file its own --workload")
+	}
 	roots, err := yamldoc.ParseAll(path, data)
 	if err != nil {
 		return blameLink(path, data, err)
@@ -86,7 +91,7 @@ func (s *Set) addAll(f *file, roots []*yaml.Node) error {
 }
 
 func (s *Set) addObject(f *file, root *yaml.Node) error {
-	w := &workload{source: treeOf(root)}
+	w := &workload{source: treeOf(root), after: s.templates}
 	if err := yamldoc.Decode(f.path, root, &w.header); err != nil {
 		return err
 	}

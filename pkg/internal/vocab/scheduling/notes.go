@@ -4,7 +4,6 @@ package scheduling
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -19,8 +18,14 @@ const Kinds = "Job, CronJob, Pod, Deployment, StatefulSet, TrainJob, JobSet, PyT
 // KueueLimit is the kind of a cap that is one flavor's quota in a ClusterQueue, with all that it may borrow.
 const KueueLimit = "ClusterQueue and flavor"
 
-// ErrEnded is a dry run's answer for a workload that is in the cluster, and has run to its end.
-var ErrEnded = errors.New("it has ended")
+// Answer is what a dry run shows of an object.
+type Answer struct {
+	// Judged is false if the user may not create it, or a webhook takes no dry run.
+	Judged  bool
+	Refusal string
+	// Exists is set if one of its name is in the cluster, and Ended if that has run to its end.
+	Exists, Ended bool
+}
 
 // Part is one of the three questions that are asked of a workload.
 type Part string
@@ -168,6 +173,7 @@ var meanings = map[string]Meaning{
 	"pod-refused":       {Manifest, Fault, "the API server refuses these pods ({said}); correct that"},
 	"dry-run-early":     {Manifest, Doubt, "the API server refuses it until the files' other objects exist ({said}); apply those first"},
 	"own-refused":       {Manifest, Fault, "the API server refuses another of the files' objects ({said}); correct that"},
+	"applied-late":      {Manifest, Warning, "its {term} {value} comes after it, and kubectl applies in order, so it is refused unless that exists; move that up"},
 	"dry-run-partial":   {Manifest, Warning, "webhooks and admission policies may judge the pods otherwise once the files' other objects exist; apply those first, to be sure"},
 	"dry-run-failed":    {Manifest, Doubt, "the API server did not answer a dry run ({said}); mend that, or pass --read-only"},
 	"dry-run-barred":    {Manifest, Warning, "no dry run of {term} is allowed, so webhooks and admission policies were not asked; run as the user who submits it"},
