@@ -158,10 +158,15 @@ func valuesNeed(k recipe.Known) snapshot.Need {
 	return need
 }
 
+func (c *install) valuesUnread(s *snapshot.Snapshot) bool {
+	state := s.List(valuesNeed(c.known)).State
+	return c.known.ValuesIn != "" && state != snapshot.Listed && state != snapshot.NotServed
+}
+
 // readValues takes the switches of its parts, and the images that
 // the owner chose. It is false for a component whose values no object shows.
 func (c *install) readValues(s *snapshot.Snapshot) bool {
-	if c.known.ValuesIn == "" {
+	if c.known.ValuesIn == "" || c.valuesUnread(s) {
 		return false
 	}
 	need := valuesNeed(c.known)

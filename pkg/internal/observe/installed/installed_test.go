@@ -63,6 +63,10 @@ func (c cluster) policy() *snapshot.Object { return &c.Lists["clusterpolicies.nv
 
 func (c cluster) withoutStack() { c.remove("gpu-operator/", "nvidia-dra-driver/") }
 
+func forbidPolicy(c cluster) {
+	c.Lists["clusterpolicies.nvidia.com"] = snapshot.List{State: snapshot.Forbidden}
+}
+
 func oldCertManager(c cluster) {
 	c.each("cert-manager", func(w *snapshot.Workload) { w.Labels["helm.sh/chart"] = "cert-manager-v1.1.0" })
 }
@@ -90,6 +94,7 @@ func TestWhatIsInstalledIsJudged(t *testing.T) {
 			c.remove(plugin)
 			c.policy().Fields["spec.devicePlugin.enabled"] = "false"
 		}, operator, check.Passed, ""},
+		{"a policy that may not be read", forbidPolicy, operator, check.Error, "clusterpolicies.nvidia.com"},
 		{"only the operands", func(c cluster) { c.remove(operator) }, operator, check.Failed, "gpu-operator/gpu-operator is missing"},
 		{"another image", func(c cluster) { c.run(plugin, "busybox") }, operator, check.Failed, "none of the component's own images"},
 		{"an image that the policy names", func(c cluster) {
@@ -201,6 +206,13 @@ func TestAFaultIsNotPinnedAsWanted(t *testing.T) {
 	r, err := finder.Pin(s.Snapshot, "")
 	require.NoError(t, err)
 	assert.Equal(t, check.VerdictFailed, check.Run(r.Recipe, s.Snapshot, check.Selection{}).Verdict)
+}
+
+func TestSwitchesThatWereNotReadAreNotPinned(t *testing.T) {
+	s, finder := recorded(t)
+	forbidPolicy(s)
+	_, err := finder.Pin(s.Snapshot, "")
+	assert.ErrorIs(t, err, installed.ErrUnread)
 }
 
 func TestUnlikePoolsArePinnedEach(t *testing.T) {

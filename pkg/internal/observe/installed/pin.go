@@ -48,6 +48,9 @@ func (f *Finder) Pin(s *snapshot.Snapshot, name string) (*Pinned, error) {
 
 	r.Constraints = pinFacts(s, r.Criteria)
 	for _, c := range found {
+		if c.valuesUnread(s) {
+			return nil, errUnread(c.known.ValuesIn, s.List(valuesNeed(c.known)).State)
+		}
 		r.Components = append(r.Components, c.pin(s))
 	}
 	r.Validation.Deployment = &recipe.Phase{Checks: []string{"expected-resources", "component-versions"}}
@@ -74,10 +77,14 @@ func checkRead(s *snapshot.Snapshot) error {
 		snapshot.ListNodes, snapshot.ListAPIs, snapshot.WorkloadList("Deployment"), snapshot.WorkloadList("DaemonSet"), snapshot.WorkloadList("StatefulSet"),
 	} {
 		if state := s.State(key); state != snapshot.Listed {
-			return fmt.Errorf("%w: the list of %s is %s; use a snapshot of aicr's own, taken with the role of 'aicr rbac --read-only'", ErrUnread, key, state)
+			return errUnread(key, state)
 		}
 	}
 	return nil
+}
+
+func errUnread(list string, state snapshot.State) error {
+	return fmt.Errorf("%w: the list of %s is %s; use a snapshot of aicr's own, taken with the role of 'aicr rbac --read-only'", ErrUnread, list, state)
 }
 
 var minorVersion = regexp.MustCompile(`^v?(\d+)\.(\d+)`)
