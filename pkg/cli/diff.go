@@ -71,13 +71,21 @@ func (a *app) diff(ctx context.Context, f *diffFlags, inputs []string) error {
 		a.Note("Note: these are two clusters.")
 	}
 
-	found := changes.Between(sides[0], sides[1])
+	found, unseen := changes.Between(sides[0], sides[1]), changes.NotCompared(sides[0], sides[1])
+	const lacking = "these lists were forbidden, and so were not compared: %s; grant the role of 'aicr rbac --read-only'"
+	if len(unseen) > 0 && len(found) == 0 {
+		return fmt.Errorf("nothing else changed, but "+lacking, strings.Join(unseen, ", "))
+	}
+	if len(unseen) > 0 {
+		a.Notef("Warning: "+lacking+".", strings.Join(unseen, ", "))
+	}
 	var err error
 	switch f.format {
 	case "json":
 		err = a.outputJSON(f.output, struct {
-			Changes []changes.Change `json:"changes"`
-		}{append([]changes.Change{}, found...)})
+			Changes     []changes.Change `json:"changes"`
+			NotCompared []string         `json:"notCompared,omitempty"`
+		}{append([]changes.Change{}, found...), unseen})
 	case "markdown":
 		err = a.output(f.output, []byte(changes.Markdown(found)))
 	default:

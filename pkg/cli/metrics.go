@@ -33,10 +33,14 @@ func (a *app) sendMetrics(ctx context.Context, f *validateFlags, run *validate.R
 	return errors.Join(written, pushed)
 }
 
-func checkPushgateway(address string) error {
-	u, err := url.Parse(address)
-	if address != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+func (f *validateFlags) checkPushgateway() error {
+	u, err := url.Parse(f.pushgateway)
+	switch {
+	case f.pushgateway == "":
+	case err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https":
 		return errors.New("--pushgateway takes a URL, such as http://pushgateway.monitoring:9091")
+	case f.recipe == "" && len(f.options.Workloads) > 0:
+		return errors.New("--workload without -r judges no node, and its metrics would replace those of the cluster's audit; leave out --pushgateway")
 	}
 	return nil
 }

@@ -146,7 +146,7 @@ func (f *validateFlags) load() (validate.Options, error) {
 	if slices.Contains(o.Selection.Phases, "all") {
 		o.Selection.Phases = nil
 	}
-	err := cmp.Or(evidence.CheckClusterName(f.clusterName), checkPushgateway(f.pushgateway),
+	err := cmp.Or(evidence.CheckClusterName(f.clusterName), f.checkPushgateway(),
 		checkOutput(f.output, slices.Concat([]string{f.recipe, f.snapshot}, o.Workloads, f.probes.logs)...))
 	if err == nil && f.recipe != "" {
 		o.Recipe, err = f.catalog.recipe(f.recipe)

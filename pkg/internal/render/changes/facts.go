@@ -29,7 +29,7 @@ func (s Side) cluster() facts {
 		"name": s.Name, "Kubernetes": s.Snapshot.Server.Version, "verdict": string(s.Report.Verdict),
 		"recipe": strings.TrimSpace(fmt.Sprintf("%s %.12s", s.Report.Recipe.Name, s.Report.Recipe.Digest)),
 	}
-	for _, list := range append(workloadLists(), snapshot.ListNodes, snapshot.ListPods) {
+	for _, list := range mainLists() {
 		fields["list of "+list] = string(s.Snapshot.State(list))
 	}
 	return facts{"": fields}
@@ -122,6 +122,19 @@ func (s Side) pools() facts {
 	return all
 }
 
+func mainLists() []string { return append(workloadLists(), snapshot.ListNodes, snapshot.ListPods) }
+
+func settingLists() []string {
+	return []string{"clusterpolicies.nvidia.com", "nvidiadrivers.nvidia.com"}
+}
+
+// NotCompared names the lists that either side was forbidden to read. No change in them is seen.
+func NotCompared(a, b Side) []string {
+	return slices.DeleteFunc(append(mainLists(), settingLists()...), func(list string) bool {
+		return a.Snapshot.State(list) != snapshot.Forbidden && b.Snapshot.State(list) != snapshot.Forbidden
+	})
+}
+
 func workloadLists() []string {
 	return []string{snapshot.WorkloadList("Deployment"), snapshot.WorkloadList("DaemonSet"), snapshot.WorkloadList("StatefulSet")}
 }
@@ -199,7 +212,7 @@ func (s Side) workloads(other Side) facts {
 // settings are the GPU operator's, where both sides kept them alike.
 func (s Side) settings(other Side) facts {
 	all := gathered{}
-	for _, plural := range []string{"clusterpolicies.nvidia.com", "nvidiadrivers.nvidia.com"} {
+	for _, plural := range settingLists() {
 		theirs := other.Snapshot.Lists[plural]
 		if theirs.State != snapshot.Listed {
 			continue

@@ -59,11 +59,17 @@ func Prometheus(r check.Report, run Run) []byte {
 			sample(1, "node", n.Name, "state", string(n.State))
 		}
 	}
-	sample = family("gpu_nodes", "The GPU nodes in each state.")
-	for _, state := range []check.NodeState{check.NodeHealthy, check.NodeSick, check.NodeOutOfService} {
-		sample(float64(counts[state]), "state", string(state))
+	if len(r.Nodes) > 0 || slices.ContainsFunc(r.Checks, judgedNodes) { // else "0 sick" would be a guess
+		sample = family("gpu_nodes", "The GPU nodes in each state.")
+		for _, state := range []check.NodeState{check.NodeHealthy, check.NodeSick, check.NodeOutOfService} {
+			sample(float64(counts[state]), "state", string(state))
+		}
 	}
 	family("run_timestamp_seconds", "When the cluster was looked at.")(float64(run.Seen.Unix()))
 	family("run_duration_seconds", "How long the run took.")(run.Took.Round(time.Millisecond).Seconds())
 	return []byte(out.String())
+}
+
+func judgedNodes(c check.Result) bool {
+	return c.Name == check.GPUNodes && (c.Status == check.Passed || c.Status == check.Failed)
 }
