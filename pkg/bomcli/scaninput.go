@@ -15,6 +15,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/catalogdir"
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
 	"github.com/aicr-toolkit/aicr/pkg/internal/command"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/deliver"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/imageref"
 	"github.com/aicr-toolkit/aicr/pkg/recipe"
@@ -60,7 +61,7 @@ func (in *scanInput) open(ctx context.Context) (*bom.BOM, *evidence.Bundle, erro
 	if in.profile != nil {
 		return nil, nil, command.ErrProfileAlone
 	}
-	bundle, err := evidence.Open(ctx, in.evidence, evidence.Registry(in.registry))
+	bundle, err := deliver.OpenOfOneCluster(ctx, in.evidence, evidence.Registry(in.registry))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
 	"github.com/aicr-toolkit/aicr/pkg/internal/catalog/imagelock"
 	"github.com/aicr-toolkit/aicr/pkg/internal/command"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/deliver"
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/listing"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -77,7 +78,7 @@ func (o *bomOptions) cluster(ctx context.Context) (*snapshot.Snapshot, error) {
 	case o.evidence == "":
 		return nil, nil
 	}
-	b, err := evidence.Open(ctx, o.evidence, evidence.Registry(o.registry))
+	b, err := deliver.OpenOfOneCluster(ctx, o.evidence, evidence.Registry(o.registry))
 	if err != nil {
 		return nil, evidenceExit(err)
 	}

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -16,19 +14,6 @@ import (
 
 func clusterFlag(cmd *cobra.Command, name *string) {
 	cmd.Flags().StringVar(name, "cluster-name", "", "take only the evidence of the cluster with this `NAME`")
-}
-
-// clustersIn returns those that a pointer names, "" for none. Any other input is one bundle, and has no list.
-func clustersIn(input string) []string {
-	if !isFile(input) || isArchive(input) {
-		return nil
-	}
-	pointer, _ := deliver.ReadPointer(input) // opening it tells what is wrong
-	var names []string
-	for _, a := range cmp.Or(pointer, &evidence.Pointer{}).Attestations {
-		names = append(names, a.Cluster)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // bundleFlags choose a bundle without asking who signed it.
@@ -44,7 +29,7 @@ func (f *bundleFlags) register(cmd *cobra.Command) {
 
 // open takes a pointer's first attestation, or the newest of the cluster that was named, or that stands worst.
 func (f *bundleFlags) open(ctx context.Context, input string) (b *evidence.Bundle, err error) {
-	if f.cluster == "" && len(clustersIn(input)) < 2 {
+	if f.cluster == "" && len(deliver.ClustersIn(input)) < 2 {
 		b, err = evidence.Open(ctx, input, evidence.Registry(f.registry))
 	} else {
 		b, err = evidence.Verifier{Registry: evidence.Registry(f.registry), Cluster: f.cluster}.Open(ctx, input)
@@ -61,7 +46,7 @@ func (f *bundleFlags) openOne(ctx context.Context, input string) (*evidence.Bund
 }
 
 func needOneCluster(input, chosen string) error {
-	if names := clustersIn(input); len(names) > 1 && chosen == "" {
+	if names := deliver.ClustersIn(input); len(names) > 1 && chosen == "" {
 		return fmt.Errorf("%s has the clusters %q; pick one with --cluster-name", input, names)
 	}
 	return nil

@@ -96,21 +96,16 @@ func (f *choiceFlags) verifier(transport transportFlags) (evidence.Verifier, err
 	return v, err
 }
 
-// open gives the bundle that decides. A catalog without -r holds each pointer to the recipe that it names.
-func (f *choiceFlags) open(ctx context.Context, v evidence.Verifier, input string) (*evidence.Bundle, error) {
-	if v.Recipe == nil && f.namesCatalog() && isFile(input) && !isArchive(input) {
-		pointer, err := deliver.ReadPointer(input)
-		if err != nil {
-			return nil, err
-		}
-		if pointer != nil {
-			v.Recipe, err = f.recipeOf(pointer, input)
-		}
-		if err != nil {
-			return nil, err
-		}
+// heldTo completes the verifier for one input: a catalog without -r holds each pointer to the recipe that it names.
+func (f *choiceFlags) heldTo(v evidence.Verifier, input string) (evidence.Verifier, error) {
+	if v.Recipe != nil || !f.namesCatalog() || !isFile(input) || isArchive(input) {
+		return v, nil
 	}
-	return v.Open(ctx, input)
+	pointer, err := deliver.ReadPointer(input)
+	if pointer != nil {
+		v.Recipe, err = f.recipeOf(pointer, input)
+	}
+	return v, err
 }
 
 // recipeOf goes by the file's name if the leaf that the pointer names was renamed.

@@ -70,7 +70,11 @@ func (f *saveFlags) checkOutput(inputs int) error {
 }
 
 func (a *app) saveInput(ctx context.Context, f *saveFlags, verifier evidence.Verifier, input string) error {
-	b, err := f.choice.open(ctx, verifier, input)
+	verifier, err := f.choice.heldTo(verifier, input)
+	if err != nil {
+		return err
+	}
+	b, err := verifier.Open(ctx, input)
 	if err != nil {
 		return evidenceExit(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
+	"github.com/aicr-toolkit/aicr/pkg/internal/publish/deliver"
 	"github.com/aicr-toolkit/aicr/pkg/internal/render/evidenceview"
 )
 
@@ -70,7 +71,7 @@ func (f *verifyFlags) claim(ctx context.Context, input string) (*evidenceview.Cl
 		return nil, evidenceExit(err)
 	}
 	claim := evidenceview.Unverified(b, contents)
-	if clusters := clustersIn(input); f.cluster == "" && len(clusters) > 1 {
+	if clusters := deliver.ClustersIn(input); f.cluster == "" && len(clusters) > 1 {
 		for _, name := range clusters {
 			claim.Clusters = append(claim.Clusters, evidence.ClusterResult{Name: name})
 		}

@@ -33,8 +33,8 @@ It fetches the bundle of each pointer's first attestation, checks its files and
 replays its verdicts, attaches a signature, and adds that to the pointer. A
 bundle that was never pushed is signed in its folder.
 
-With --policy, -r or --catalog it takes the bundle that decides, as "evidence
-save" does. Give --policy to vouch for nothing that is not trusted already.`,
+With --policy, -r or --catalog it takes the bundle that decides, for each
+cluster. Give --policy to vouch for nothing that is not trusted already.`,
 		Example: `  aicr evidence sign evidence/a100-oke-training.yaml --yes
   aicr evidence sign out --key cosign.key
   aicr evidence sign evidence/*.yaml --key new.key \
@@ -76,23 +76,49 @@ func (a *app) signInput(ctx context.Context, f *signFlags, verifier evidence.Ver
 	if err := cmp.Or(err, checkOutput(pointerPath)); err != nil {
 		return err
 	}
-	var b *evidence.Bundle
-	if f.choice.given() {
-		b, err = f.choice.open(ctx, verifier, input)
-	} else {
-		b, err = evidence.Open(ctx, input, verifier.Registry)
+	bundles, unopened := f.open(ctx, verifier, input)
+	for _, b := range bundles {
+		if len(bundles) > 1 || unopened != nil {
+			a.Notef("Cluster %s:", evidence.ClusterResult{Name: b.Predicate().Cluster}.Title())
+		}
+		if err := a.signAndPoint(ctx, f, signer, b, signTarget{dir, pointerPath, pointer}); err != nil {
+			return err
+		}
 	}
+	return evidenceExit(unopened)
+}
+
+// open gives the bundle of the first attestation or, if the flags say how to choose, the one that decides for each cluster.
+func (f *signFlags) open(ctx context.Context, verifier evidence.Verifier, input string) ([]*evidence.Bundle, error) {
+	if !f.choice.given() {
+		b, err := evidence.Open(ctx, input, verifier.Registry)
+		if err != nil {
+			return nil, err
+		}
+		return []*evidence.Bundle{b}, nil
+	}
+	verifier, err := f.choice.heldTo(verifier, input)
 	if err != nil {
-		return evidenceExit(err)
+		return nil, err
 	}
+	return verifier.OpenEach(ctx, input)
+}
+
+// signTarget is where a signature is recorded. dir is empty unless the input is a folder.
+type signTarget struct {
+	dir, pointerPath string
+	pointer          *evidence.Pointer
+}
+
+func (a *app) signAndPoint(ctx context.Context, f *signFlags, signer signerSource, b *evidence.Bundle, at signTarget) error {
 	if err := a.replayAloud(b); err != nil {
 		return err
 	}
-
+	dir := at.dir
 	to := a.destination(&f.publish)
-	to.Repository = homeOf(b, pointer)
+	to.Repository = homeOf(b, at.pointer)
 	if dir == "" && to.Repository == "" {
-		dir = filepath.Dir(pointerPath)
+		dir = filepath.Dir(at.pointerPath)
 	}
 	if dir != "" && to.Repository != "" { // the folder may have reports that its registry lacks
 		if err := a.beforePublishingGPUs(ctx, b.GPUReports(), f.publish.sign.Yes); err != nil {
@@ -105,7 +131,7 @@ func (a *app) signInput(ctx context.Context, f *signFlags, verifier evidence.Ver
 	if err := to.Push(ctx, b); err != nil {
 		return evidenceExit(err)
 	}
-	return to.MergePointer(pointerPath, b.Pointer())
+	return to.MergePointer(at.pointerPath, b.Pointer())
 }
 
 // homeOf is the repository that a bundle came from or, for a folder, that its

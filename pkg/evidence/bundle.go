@@ -3,6 +3,7 @@ package evidence
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/publish/oci"
@@ -121,7 +122,11 @@ func (b *Bundle) Pointer() *Pointer {
 		entry.Bundle.OCI = oci.Reference{Repository: b.home.Repository, Tag: b.home.Tag}.String()
 	}
 	pointer := &Pointer{SchemaVersion: pointerVersion, Recipe: p.Recipe.Name, Attestations: []Attestation{entry}}
-	for _, s := range b.signatures {
+	for i, s := range b.signatures {
+		// Of one signer's signatures in a registry, the one that a pointer named comes first, and stays named.
+		if s.cameAs != nil && slices.ContainsFunc(b.signatures[:i], func(old *signature) bool { return old.named().is(s.named()) }) {
+			continue
+		}
 		entry.Signer, entry.Signature = s.named(), s.pushedAs
 		_ = pointer.Merge(&Pointer{Recipe: p.Recipe.Name, Attestations: []Attestation{entry}}) // the recipe is the same
 	}

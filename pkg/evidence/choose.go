@@ -18,35 +18,67 @@ import (
 // the error is [ErrUntrusted] if that is not trusted. With none, no signature is
 // checked, and it is the one that would decide if every signer were trusted.
 func (v Verifier) Open(ctx context.Context, input string) (*Bundle, error) {
-	targets, err := resolveInput(input)
+	candidates, choose, err := v.openAll(ctx, input)
 	if err != nil {
 		return nil, err
+	}
+	return choose(candidates)
+}
+
+// OpenEach is [Verifier.Open] for each cluster that the input has, in the order of their
+// names. One that fails stops no other, so there may be both bundles and an error.
+func (v Verifier) OpenEach(ctx context.Context, input string) ([]*Bundle, error) {
+	candidates, choose, err := v.openAll(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	var bundles []*Bundle
+	var errs []error
+	groups := perCluster(candidates)
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		b, err := choose(groups[name])
+		switch {
+		case err == nil:
+			bundles = append(bundles, b)
+		case len(groups) > 1:
+			errs = append(errs, fmt.Errorf("cluster %s: %w", cmp.Or(name, noName), err))
+		default:
+			return nil, err
+		}
+	}
+	return bundles, errors.Join(errs...)
+}
+
+// A chooser picks the bundle that decides among some of an input's.
+type chooser func([]candidate) (*Bundle, error)
+
+func (v Verifier) openAll(ctx context.Context, input string) ([]candidate, chooser, error) {
+	targets, err := resolveInput(input)
+	if err != nil {
+		return nil, nil, err
 	}
 	run, err := v.start(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer run.client.Close()
-	open := run.openTrusted
+	var candidates []candidate
+	choose := run.chooseTrusted
 	if v.Policy == nil {
-		open = run.openNewest
+		candidates, choose = run.openUnverified(ctx, targets)
+	} else if candidates, err = run.gather(ctx, targets); err != nil {
+		return nil, nil, err
 	}
-	b, err := open(ctx, targets)
-	if err != nil {
-		return nil, err
+	for _, c := range candidates {
+		if c.bundle != nil {
+			c.bundle.registry = v.Registry
+		}
 	}
-	b.registry = v.Registry
-	return b, nil
+	candidates, err = run.ofWanted(candidates)
+	return candidates, choose, err
 }
 
-func (v *verification) openTrusted(ctx context.Context, targets []target) (*Bundle, error) {
-	candidates, err := v.gather(ctx, targets)
-	if err == nil {
-		candidates, err = v.ofWanted(candidates)
-	}
-	if err != nil {
-		return nil, err
-	}
+func (v *verification) chooseTrusted(candidates []candidate) (*Bundle, error) {
 	c := v.decide(candidates)
 	switch reason := c.result.Reason; {
 	case c.result.Outcome.Trusted():
@@ -60,7 +92,7 @@ func (v *verification) openTrusted(ctx context.Context, targets []target) (*Bund
 	}
 }
 
-func (v *verification) openNewest(ctx context.Context, targets []target) (*Bundle, error) {
+func (v *verification) openUnverified(ctx context.Context, targets []target) ([]candidate, chooser) {
 	all, errs := make([]candidate, len(targets)), make([]error, len(targets))
 	var g errgroup.Group
 	g.SetLimit(bundlesAtOnce)
@@ -72,13 +104,12 @@ func (v *verification) openNewest(ctx context.Context, targets []target) (*Bundl
 		})
 	}
 	_ = g.Wait() // each error is kept with its bundle
+	return all, func(some []candidate) (*Bundle, error) { return v.chooseNewest(some, errs) }
+}
 
-	wanted, err := v.ofWanted(all)
-	if err != nil {
-		return nil, err
-	}
+func (v *verification) chooseNewest(candidates []candidate, errs []error) (*Bundle, error) {
 	var newest []*Bundle
-	groups := perCluster(wanted)
+	groups := perCluster(candidates)
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		b, err := v.newestOf(groups[name], errs)
 		if err != nil {

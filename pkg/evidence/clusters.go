@@ -85,7 +85,8 @@ func (v *verification) decide(candidates []candidate) candidate {
 		all = append(all, ClusterResult{Name: name, Outcome: c.result.Outcome, Reason: c.result.Reason, Date: c.result.Date, Digest: c.result.Digest})
 	}
 	worst := slices.MinFunc(deciding, func(a, b candidate) int {
-		return cmp.Or(a.weight()-b.weight(), a.result.Outcome.rank()-b.result.Outcome.rank(), b.result.Date.Compare(a.result.Date))
+		return cmp.Or(a.weight()-b.weight(), a.result.Outcome.rank()-b.result.Outcome.rank(),
+			a.passesUntil().Compare(b.passesUntil()), b.result.Date.Compare(a.result.Date))
 	})
 	r := worst.result
 	r.Clusters = all
@@ -99,6 +100,14 @@ func (v *verification) decide(candidates []candidate) candidate {
 		}
 	}
 	return worst
+}
+
+// passesUntil lets the pass that ends first speak for the others, since the pointer's ends with it.
+func (c candidate) passesUntil() time.Time {
+	if c.result.Outcome != Passed {
+		return never
+	}
+	return cmp.Or(c.result.Expires, never)
 }
 
 // weight orders the clusters. A pass gives way to what a trusted signer said, or may
@@ -115,21 +124,4 @@ func (c candidate) weight() int {
 		return 1
 	}
 	return 4
-}
-
-// trim keeps a pointer within its limit, so that one cluster's runs never push out another's last.
-func trim(all []Attestation) ([]Attestation, error) {
-	for len(all) > maxAttestations {
-		counts, drop := map[string]int{}, 0
-		for i, a := range all {
-			if counts[a.Cluster]++; counts[a.Cluster] >= counts[all[drop].Cluster] {
-				drop = i
-			}
-		}
-		if counts[all[drop].Cluster] == 1 {
-			return nil, fmt.Errorf("a pointer holds at most %d clusters; remove one that is gone, or use another --pointer-dir", maxAttestations)
-		}
-		all = slices.Delete(all, drop, drop+1)
-	}
-	return all, nil
 }

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -68,6 +69,64 @@ func TestOneClustersRunsPushOutNoOthersLast(t *testing.T) {
 	}
 	require.NoError(t, p.Merge(run("east", 1)))
 	require.ErrorContains(t, p.Merge(run("one-too-many", 0)), "at most 32 clusters")
+}
+
+func TestAFullPointerDropsOnlyWhatIsOverruled(t *testing.T) {
+	run := func(cluster, signer, verdict string, hour int) Attestation {
+		at := captured.Add(time.Duration(hour) * time.Hour)
+		a := Attestation{Cluster: cluster, Verdict: verdict, CapturedAt: at, AttestedAt: captured, Bundle: Location{Digest: oci.Digest(fmt.Append(nil, cluster, hour))}}
+		if signer != "" {
+			a.Signer = &NamedSigner{Identity: signer}
+		}
+		return a
+	}
+	failure, pass, cosigner := run("east", "ours", "failed", 0), run("east", "ours", "passed", 0), run("east", "new", "failed", 0)
+	newerPass, strangersFailure := run("east", "ours", "passed", 1), run("east", "stranger", "failed", 1)
+	for name, tt := range map[string]struct {
+		has, gets Attestation
+		want      *Attestation // nil if it is refused
+	}{
+		"an older pass":            {failure, run("east", "ours", "passed", -1), &failure},
+		"a pass from the future":   {failure, run("east", "ours", "passed", 1e6), &failure},
+		"a newer pass":             {failure, newerPass, &newerPass},
+		"a co-signature":           {failure, cosigner, &cosigner},
+		"a stranger's pass":        {failure, run("east", "stranger", "passed", 1), nil},
+		"an unsigned pass":         {failure, run("east", "", "passed", 1), nil},
+		"a stranger's failure":     {failure, strangersFailure, nil},
+		"a failure after a pass":   {pass, strangersFailure, &strangersFailure},
+		"a stranger's second pass": {pass, run("east", "stranger", "passed", 1), nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := pointerOf(tt.has)
+			for i := range maxAttestations - 1 {
+				p.Attestations = append(p.Attestations, run(fmt.Sprint("c", i), "ours", "passed", 2))
+			}
+			err := p.Merge(pointerOf(tt.gets))
+			if tt.want == nil {
+				assert.ErrorContains(t, err, "may still decide")
+			} else {
+				assert.NoError(t, err)
+			}
+			assert.Equal(t, *cmp.Or(tt.want, &tt.has), p.Attestations[0])
+			assert.Len(t, p.Attestations, maxAttestations)
+		})
+	}
+
+	p := pointerOf(run("", "ours", "failed", 0))
+	for i := range 2 * maxAttestations {
+		require.NoError(t, p.Merge(pointerOf(run("", fmt.Sprint("stranger", i), "passed", i+1))))
+	}
+	assert.Equal(t, "failed", p.Attestations[maxAttestations-1].Verdict)
+}
+
+func TestAFleetExpiresWithItsFirstCluster(t *testing.T) {
+	key, repository := newKey(), serve(t, true, nil)
+	east, west := entryOf(t, build(on("east")), key, repository), entryOf(t, build(on("west"), later(time.Hour)), key, repository)
+	v := trusting(key)
+	v.Policy.MaxAge = must(ParsePolicy("policy.yaml", []byte("maxAge: 2d"))).MaxAge
+	for _, p := range []*Pointer{pointerOf(east, west), pointerOf(west, east)} {
+		assert.Equal(t, captured.Add(48*time.Hour), expect(t, Passed, "", must(v.VerifyPointer(t.Context(), p))).Expires)
+	}
 }
 
 func TestASignerSpeaksOnlyForItsClusters(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -188,6 +187,6 @@ func TestMerge(t *testing.T) {
 		require.NoError(t, p.Merge(pointer(fmt.Sprint(i))))
 	}
 	assert.Len(t, p.Attestations, maxAttestations)
-	assert.False(t, slices.ContainsFunc(p.Attestations, func(a Attestation) bool { return a.Signer != nil }))
+	assert.Equal(t, pointer("A by x", "A by y").Attestations, p.Attestations[maxAttestations-2:], "unsigned runs push out no signer's last")
 	assert.ErrorContains(t, p.Merge(&Pointer{Recipe: "other"}), "not of other")
 }

@@ -148,8 +148,8 @@ func (p *Pointer) Rename(name string) {
 func (p *Pointer) names() []string { return slices.Concat([]string{p.Recipe}, p.FormerNames) }
 
 // Merge puts the attestations of newer first. They replace those of the same
-// bundle that are unsigned or by the same signer. Past the limit of 32, the
-// cluster that has the most loses its last.
+// bundle that are unsigned or by the same signer. Past the limit of 32 it
+// drops what is overruled, which may be newer's own, and fails if nothing is.
 func (p *Pointer) Merge(newer *Pointer) error {
 	if !slices.Contains(p.names(), newer.Recipe) {
 		return fmt.Errorf("it is the pointer of %s, not of %s", p.Recipe, newer.Recipe)

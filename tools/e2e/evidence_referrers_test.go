@@ -72,6 +72,12 @@ func TestASignatureOfCosignKeepsItsDigestWhereverItGoes(t *testing.T) {
 				term.verifyEvidence(pointer, "--key", "cosign.pub").exits(0)
 				term.cosignVerify(term.pushed(pointer), "cosign.pub").exits(0)
 			}
+
+			// Of two signatures by one key, the pointer goes on naming the same one.
+			term.aicr("keygen", "--output-key-prefix", "other").exits(0)
+			term.cosignAttest(ref, "cosign.key", "out/summary-bundle/manifest.json")
+			term.aicr("evidence", "sign", "home.yaml", "--key", "other.key").exits(0)
+			assert.Contains(t, term.read("home.yaml"), cosigned[0])
 		})
 	}
 }

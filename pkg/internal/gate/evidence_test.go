@@ -338,6 +338,25 @@ func TestAPolicyChangeListsWhatItVoidsOrAdmits(t *testing.T) {
 	assert.NotContains(t, comment, "\n### Forged")
 }
 
+func TestAPolicyChangeListsTheClustersThatItVoids(t *testing.T) {
+	p := newProject(t)
+	p.attest(p.maintainer, func(run *evidence.Run) { run.Cluster = "east" })
+	p.attest(p.maintainer, func(run *evidence.Run) { run.Cluster = "west" })
+	p.commit()
+	lenient := p.read(policyFile)
+	var east string
+	p.editPointer(func(pointer *evidence.Pointer) { east = pointer.Attestations[1].Bundle.Digest })
+
+	p.write(policyFile, "revoked: ['"+east+"']\n"+lenient)
+	comment := string(p.gate("").Markdown(false))
+	assert.Contains(t, comment, "` on `east` | voids | passed | revoked |")
+	assert.NotContains(t, comment, "` on `west` |")
+	p.commit()
+
+	p.write(policyFile, lenient)
+	assert.Contains(t, string(p.gate("").Markdown(false)), "` on `east` | admits | revoked | passed |")
+}
+
 func TestAPolicyChangeCannotChooseTheHosts(t *testing.T) {
 	p := newProject(t)
 	p.registry = serve(t)

@@ -60,8 +60,12 @@ func (m *markdown) effects() {
 	}
 	m.printf("\n| Recipe | Effect | Before | After | Signer | Why |\n|---|---|---|---|---|---|\n")
 	eachOf(m, rowsPerItem*m.limit, m.Policy.Effects, "\n", func(e Effect) {
+		of := code(e.Recipe)
+		if e.Cluster != "" {
+			of += " on " + code(e.Cluster)
+		}
 		m.printf("| %s | %s | %s | %s | %s | %s |\n",
-			code(e.Recipe), e.Effect, e.Before, e.After, cmp.Or(code(e.Signer), dash), cmp.Or(code(e.Reason), dash))
+			of, e.Effect, e.Before, e.After, cmp.Or(code(e.Signer), dash), cmp.Or(code(e.Reason), dash))
 	})
 }
 

@@ -37,6 +37,8 @@ type Policy struct {
 // Effect is what a change to the policy would do to one leaf's evidence.
 type Effect struct {
 	Recipe string `json:"recipe"`
+	// Cluster is set if this is of one of the leaf's several clusters alone. Its states are then outcomes.
+	Cluster string `json:"cluster,omitempty"`
 	// Effect is "voids" or "admits" a pass, "changes" any other state, or "unknown".
 	Effect string `json:"effect"`
 	// Before and After are states, as in a [Coverage].
@@ -146,6 +148,7 @@ func (r *Report) comparePolicies(ctx context.Context, head *side, p policies) {
 		if effect.Effect != "" {
 			r.Policy.Effects = append(r.Policy.Effects, effect)
 		}
+		r.Policy.Effects = append(r.Policy.Effects, effectsOnClusters(before[i], after[i])...)
 	}
 	order := []string{effectAdmits, effectVoids, effectUnknown, effectChanges}
 	slices.SortStableFunc(r.Policy.Effects, func(a, b Effect) int { return slices.Index(order, a.Effect) - slices.Index(order, b.Effect) })
@@ -194,4 +197,29 @@ func effectOf(before, after *Status) Effect {
 		e.Effect = effectChanges
 	}
 	return e
+}
+
+// effectsOnClusters shows what a leaf's state does not: it stays a pass when one cluster's signer is no longer trusted.
+func effectsOnClusters(before, after *Status) (all []Effect) {
+	if len(after.Clusters) < 2 {
+		return nil
+	}
+	for _, now := range after.Clusters {
+		i := slices.IndexFunc(before.Clusters, func(c evidence.ClusterResult) bool { return c.Name == now.Name })
+		if i < 0 || before.Clusters[i].Outcome == now.Outcome {
+			continue
+		}
+		was := before.Clusters[i].Outcome
+		e := Effect{Recipe: after.Recipe, Cluster: now.Title(), Effect: effectChanges, Before: string(was), After: string(now.Outcome), Reason: withoutFlags(now.Reason)}
+		switch {
+		case was == evidence.Unavailable || now.Outcome == evidence.Unavailable:
+			e.Effect = effectUnknown
+		case now.Outcome == evidence.Passed:
+			e.Effect, e.Reason = effectAdmits, ""
+		case was == evidence.Passed:
+			e.Effect = effectVoids
+		}
+		all = append(all, e)
+	}
+	return all
 }

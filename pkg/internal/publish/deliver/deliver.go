@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
@@ -90,7 +91,9 @@ func (d Destination) Push(ctx context.Context, b *evidence.Bundle) error {
 func SignedBy(b *evidence.Bundle) string {
 	var names []string
 	for _, s := range b.Signers() {
-		names = append(names, s.String())
+		if !slices.Contains(names, s.String()) {
+			names = append(names, s.String())
+		}
 	}
 	if len(names) == 0 {
 		return "unsigned"

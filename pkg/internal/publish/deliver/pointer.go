@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aicr-toolkit/aicr/pkg/evidence"
@@ -93,6 +94,10 @@ func (d Destination) MergePointer(path string, newer *evidence.Pointer) error {
 	}
 	if err := merge(path, p, newer); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
+	}
+	digest := newer.Attestations[0].Bundle.Digest
+	if !slices.ContainsFunc(p.Attestations, func(a evidence.Attestation) bool { return a.Bundle.Digest == digest }) {
+		d.Note("Warning: " + path + " is full, and has newer evidence, so it does not list this bundle.")
 	}
 	return d.writePointer(path, p)
 }
