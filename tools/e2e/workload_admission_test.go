@@ -104,7 +104,7 @@ func TestAdmissionOfWhatIsThereAndOfWhatIsNotYet(t *testing.T) {
 
 	// What is there already takes no more of a quota on the number of objects, even if it runs no pod.
 	nightly := func(name string) string {
-		return fmt.Sprintf(`{apiVersion: batch/v1, kind: CronJob, metadata: {name: %s, namespace: %s}, spec: {schedule: "0 0 30 2 *",
+		return fmt.Sprintf(`{apiVersion: batch/v1, kind: CronJob, metadata: {name: %s, namespace: %s}, spec: {schedule: "0 0 29 2 *",
 			jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: "example.com/a:1"}]}}}}}}`, name, namespace)
 	}
 	require.NoError(t, c.Apply(nightly("first")+"\n---\n"+object("ResourceQuota", "one", "spec: {hard: {count/cronjobs.batch: 1}}")))

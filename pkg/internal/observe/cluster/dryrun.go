@@ -5,12 +5,15 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/observe/kube"
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 )
+
+const dryRunQuery = "?dryRun=All&fieldValidation=Strict"
 
 // DryRun asks whether the API server would take an object, as a new one or in place
 // of the one of its name, and stores nothing.
@@ -21,18 +24,21 @@ func (c *Client) DryRun(ctx context.Context, plural, version, namespace string, 
 		return answer, err
 	}
 	list := listPath(plural, version, namespace)
-	_, err = c.api.Do(ctx, kube.Request{Method: http.MethodPost, URI: list + "?dryRun=All&fieldValidation=Strict", Body: object})
+	response, err := c.api.Do(ctx, kube.Request{Method: http.MethodPost, URI: list + dryRunQuery, Body: object})
+	if err == nil {
+		answer.After = response.Body
+	}
 	// A name that is taken is the last thing to be found, and a quota or a saved Job's selector refuses only a new one.
 	if code := kube.StatusCode(err); code == http.StatusConflict || code == http.StatusForbidden || code == http.StatusUnprocessableEntity {
-		if applied, applyErr := c.dryRunApply(ctx, list, object); applied.Exists || code == http.StatusConflict {
+		applied, applyErr := c.dryRunApply(ctx, list, namespace, object)
+		if applied.Exists = applied.Before != nil || code == http.StatusConflict; applied.Exists {
 			answer, err = applied, applyErr
-			answer.Exists = true
 		}
 	}
 	said := kube.Message(err)
 	switch code := kube.StatusCode(err); {
 	case err == nil:
-	case strings.Contains(said, "cannot patch resource"), strings.Contains(said, "does not support dry run"),
+	case strings.Contains(said, "cannot patch resource"), strings.Contains(said, "cannot get resource"), strings.Contains(said, "does not support dry run"),
 		strings.Contains(said, "ValidatingAdmissionPolicy 'aicr-validate'"): // 'aicr rbac' keeps the probes' account out of this namespace
 		return answer, nil
 	case code < http.StatusBadRequest, code >= http.StatusInternalServerError, code == http.StatusUnauthorized, code == http.StatusTooManyRequests:
@@ -44,37 +50,30 @@ func (c *Client) DryRun(ctx context.Context, plural, version, namespace string, 
 	return answer, nil
 }
 
-// dryRunApply tries the object in place of the one that has its name.
-func (c *Client) dryRunApply(ctx context.Context, list string, object any) (answer scheduling.Answer, err error) {
-	var sent, stored struct {
-		Metadata struct{ Name, ResourceVersion string }
-		Status   struct {
-			Phase, JobDeploymentStatus string
-			Conditions                 []struct{ Type, Status string }
-		}
-	}
+// dryRunApply tries the object in place of the one that has its name, as "kubectl apply" would.
+func (c *Client) dryRunApply(ctx context.Context, list, namespace string, object any) (answer scheduling.Answer, err error) {
+	var wanted unstructured.Unstructured
 	data, _ := json.Marshal(object) // it was just sent as JSON
-	_ = json.Unmarshal(data, &sent) // a name that is no string is none
-	if sent.Metadata.Name == "" {
-		return answer, nil
+	if err := wanted.UnmarshalJSON(data); err != nil || wanted.GetName() == "" {
+		return answer, err
 	}
-	response, err := c.api.Do(ctx, kube.Request{
-		Method: http.MethodPatch, Apply: true, Body: object,
-		URI: list + "/" + url.PathEscape(sent.Metadata.Name) + "?dryRun=All&fieldManager=aicr&force=true",
-	})
+	wanted.SetNamespace(namespace)
+	path := list + "/" + url.PathEscape(wanted.GetName())
+	stored, err := c.api.Do(ctx, kube.Request{Method: http.MethodGet, URI: path})
 	if err != nil {
 		return answer, err
 	}
-	_ = json.Unmarshal(response.Body, &stored) // a status of another shape tells of no end
-	states := []string{stored.Status.Phase, stored.Status.JobDeploymentStatus}
-	for _, condition := range stored.Status.Conditions {
-		if condition.Status == "True" {
-			states = append(states, condition.Type)
-		}
+	answer.Before = stored.Body
+	patch, err := applyPatch(&wanted, stored.Body)
+	if err != nil {
+		return answer, err
 	}
-	answer.Exists = stored.Metadata.ResourceVersion != ""
-	answer.Ended = slices.ContainsFunc([]string{"Complete", "Completed", "Succeeded", "Failed"}, func(end string) bool { return slices.Contains(states, end) })
-	return answer, nil
+	patch.URI = path + dryRunQuery
+	patched, err := c.api.Do(ctx, patch)
+	if err == nil {
+		answer.After = patched.Body
+	}
+	return answer, err
 }
 
 // mayCreate tells a missing right from a refusal of the object, since both are answered with 403.

@@ -26,10 +26,10 @@ type Request struct {
 	URI string
 	// Accept lists the forms of answer that are wanted. It is JSON or else anything, if empty.
 	Accept string
-	// Body, if set, is sent as JSON. That of a PATCH is a merge patch, unless Apply is set.
+	// Body, if set, is sent as JSON. That of a PATCH is a merge patch, unless Strategic is set.
 	Body any
-	// Apply makes a PATCH a server-side apply.
-	Apply bool
+	// Strategic makes a PATCH a strategic merge patch.
+	Strategic bool
 }
 
 // Response is a whole answer that reports success.
@@ -72,8 +72,8 @@ func (c *Client) build(r Request) (*rest.Request, error) {
 		return nil, err
 	}
 	contentType := runtime.ContentTypeJSON
-	if r.Apply {
-		contentType = string(types.ApplyPatchType)
+	if r.Strategic {
+		contentType = string(types.StrategicMergePatchType)
 	} else if r.Method == http.MethodPatch {
 		contentType = string(types.MergePatchType)
 	}

@@ -76,11 +76,15 @@ func (g *gang) applyRuntimeClass(set *podSet) {
 // readAdmission asks the API server whether it takes the workload and its pods.
 // What it was not asked is judged from what was read.
 func (g *gang) readAdmission() {
-	g.readNamespace()
 	for _, refusal := range g.ownRefused {
 		g.noteSaid("own-refused", 0, "", refusal)
 	}
-	g.dryRunObject()
+	for _, o := range g.ownBarred {
+		if g.tried.Judged { // else this is not the user who submits it, and dry-run-barred says so
+			g.note("own-barred", 0, o.header.Kind.value, o.Name)
+		}
+	}
+	g.readObjectsRefusal()
 	for _, set := range g.sets {
 		if set.sent == nil || g.dryRunPod(set) {
 			continue
@@ -188,7 +192,7 @@ func (g *gang) noteSaid(name string, line int, term, said string) {
 	const longest = 600
 	words := []rune(strings.Join(strings.Fields(said), " "))
 	if len(words) > longest {
-		words = append(words[:longest], '…')
+		words = slices.Concat(words[:longest/2], []rune(" … "), words[len(words)-longest/2:]) // the server names the fault after the value
 	}
 	g.noted[snapshot.Note{Rule: name, Line: cmp.Or(line, g.record.Line), Term: term, Said: string(words)}] = true
 }

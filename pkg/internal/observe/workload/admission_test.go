@@ -67,6 +67,13 @@ func admissionCases() []noteCase {
 		{"quota-count", job, "kind: Job", nil, func(c testCluster) {
 			c.put(quotas, "default/q", "spec.hard.count/jobs.batch=2", "status.used.count/jobs.batch=2")
 		}},
+		{"cron-never", "{apiVersion: batch/v1, kind: CronJob, metadata: {name: a},\nspec: {schedule: '0 0 30 2 *'}}", "schedule", nil, nil},
+		{"quota-count", "{apiVersion: batch/v1, kind: CronJob, metadata: {name: a},\nspec: {}}", "kind", nil, func(c testCluster) {
+			c.put(quotas, "default/q", "spec.hard.count/jobs.batch=0")
+		}},
+		{"quota-count", training, "kind: RayCluster", nil, func(c testCluster) {
+			c.put(quotas, "default/q", "spec.hard.requests.storage=1Gi", "status.used.requests.storage=1Gi")
+		}},
 		{"quota-count", training, "kind: RayCluster", nil, func(c testCluster) { c.put(quotas, "default/q", "spec.hard.services=0") }},
 		{"listener-unsure", training, "kind: RayCluster", nil, rayFlag("watch-namespace", "$(NS)")},
 		{"admission-unread", job, "kind: Job", nil, func(c testCluster) { delete(c.Lists, limitRanges) }},
@@ -120,7 +127,9 @@ func dryRunCases() []dryRunCase {
 		{"pod-refused", pods, refused("a policy denied it"), nil},
 		{"dry-run-early", "jobs.batch", refused(`no queue "own"`), nil},
 		{"own-refused", kaiQueues, refused(`Queue "own" is invalid: a`), nil},
-		{"already-ended", "jobs.batch", scheduling.Answer{Judged: true, Exists: true, Ended: true}, nil},
+		{"already-ended", "jobs.batch", scheduling.Answer{Judged: true, Exists: true, Before: []byte(`{"status": {"conditions": [{"type": "Failed", "status": "True"}]}}`)}, nil},
+		{"being-deleted", "jobs.batch", scheduling.Answer{Judged: true, Before: []byte(`{"metadata": {"deletionTimestamp": "2026-01-01T00:00:00Z"}}`)}, nil},
+		{"own-barred", kaiQueues, scheduling.Answer{}, nil},
 		{"dry-run-failed", pods, scheduling.Answer{}, errors.New("timeout")},
 		{"dry-run-barred", pods, scheduling.Answer{}, nil},
 	}

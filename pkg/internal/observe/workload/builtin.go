@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	schedules "github.com/robfig/cron/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -54,11 +55,7 @@ func (g *gang) readBuiltinRules() {
 			g.note("made-name", 0, "", g.record.Name)
 		}
 	case "CronJob.batch":
-		schedule := spec.at("schedule")
-		// The library takes a zone, and panics on some; the server refuses any.
-		if strings.Contains(schedule.text(), "TZ") || !isSchedule(schedule.text()) {
-			g.note("cron-schedule", schedule.line(), "", "")
-		}
+		g.readSchedule(spec.at("schedule"))
 	case "StatefulSet.apps":
 		g.readStatefulName(g.Metadata.Name)
 		g.readSelector(spec.at("selector"))
@@ -70,9 +67,17 @@ func (g *gang) readBuiltinRules() {
 	}
 }
 
-func isSchedule(text string) bool {
-	_, err := schedules.ParseStandard(text)
-	return err == nil
+func (g *gang) readSchedule(written tree) {
+	var schedule schedules.Schedule
+	if !strings.Contains(written.text(), "TZ") { // the library takes a zone, and panics on some; the server refuses any
+		schedule, _ = schedules.ParseStandard(written.text())
+	}
+	switch {
+	case schedule == nil:
+		g.note("cron-schedule", written.line(), "", "")
+	case schedule.Next(time.Unix(0, 0)).IsZero():
+		g.note("cron-never", written.line(), "", "")
+	}
 }
 
 func isLabel(key, value string) bool {
@@ -103,12 +108,15 @@ func (g *gang) readSelector(written tree) {
 	}
 }
 
-// readCounts notes a quota on the number of objects that leaves no room for the workload, or for the Service that its pods wait for.
+// readCounts notes a quota on the number of objects that leaves no room for the workload, or for the first of what makes its pods, or the Service that they wait for.
 func (g *gang) readCounts() {
-	if g.exists || len(g.ownPods) > 0 {
+	if g.exists() {
 		return // they are counted already
 	}
 	made := []string{"count/" + g.plural()}
+	if child := map[string]string{"Deployment": "replicasets.apps", "CronJob": "jobs.batch", "JobSet": "jobs.batch", "TrainJob": "jobs.batch"}[g.Kind.value]; child != "" {
+		made = append(made, "count/"+child)
+	}
 	if g.isRay() || slices.Contains([]string{"JobSet", "TrainJob", "LeaderWorkerSet"}, g.Kind.value) {
 		made = append(made, "services", "count/services")
 	}

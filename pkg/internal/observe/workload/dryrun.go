@@ -70,8 +70,6 @@ func (g *gang) ask(plural, version string, object any, line int) scheduling.Answ
 	}
 	answer, err := g.dryRun(plural, version, g.dryRunNamespace(), object)
 	switch {
-	case answer.Ended:
-		g.note("already-ended", 0, "", "")
 	case err != nil:
 		g.noteSaid("dry-run-failed", line, "", err.Error())
 	case !answer.Judged:
@@ -86,19 +84,24 @@ func (g *gang) plural() string {
 	return cmp.Or(g.api, strings.TrimSuffix(strings.ToLower(g.Kind.value)+"s."+group, "."))
 }
 
-func (g *gang) dryRunObject() {
+// tryObject comes before the workload is planned, since an update keeps some of what is stored.
+func (g *gang) tryObject() {
 	version := apiVersionForm.FindStringSubmatch(g.APIVersion)
 	if g.dryRun == nil || version == nil || g.hasNote("api-not-served") {
 		return
 	}
 	elsewhere := g.dryRunNamespace() != g.Metadata.Namespace
-	answer := g.ask(g.plural(), version[1], forCreation(g.source, g.dryRunNamespace(), elsewhere), 0)
-	refusal := answer.Refusal
-	g.exists = answer.Exists
+	g.tried = g.ask(g.plural(), version[1], forCreation(g.source, g.dryRunNamespace(), elsewhere), 0)
+	g.update = updateOf(g.tried)
+}
+
+func (g *gang) readObjectsRefusal() {
+	refusal, elsewhere := g.tried.Refusal, g.dryRunNamespace() != g.Metadata.Namespace
 	switch isPod := g.Kind.value == "Pod"; {
+	case g.noteRefusedUpdate(refusal):
 	case refusal != "" && isOfTheObjectAlone(refusal):
 		g.noteSaid("refused", 0, "", refusal)
-	case elsewhere, isPod && (!answer.Judged || g.filesBearOn(g.sets[0].sent)): // dryRunPod goes on
+	case elsewhere, isPod && (!g.tried.Judged || g.filesBearOn(g.sets[0].sent)): // dryRunPod goes on
 	case isPod:
 		g.noteRefusal("refused", 0, refusal)
 		g.sets[0].sent = nil // it was just asked about
@@ -150,7 +153,7 @@ func (g *gang) dryRunStandIn(set *podSet) {
 // and what may wait. Quotas are the last to be asked, so nothing else refused the pod.
 func (g *gang) noteRefusal(name string, line int, refusal string) {
 	counted := slices.ContainsFunc(g.record.Limits, func(l snapshot.Limit) bool {
-		return l.Kind == "ResourceQuota" && strings.Contains(refusal, "exceeded quota: "+strings.TrimPrefix(l.Name, g.Metadata.Namespace+"/")+",")
+		return l.Kind == resourceQuota && strings.Contains(refusal, "exceeded quota: "+strings.TrimPrefix(l.Name, g.Metadata.Namespace+"/")+",")
 	})
 	if refusal != "" && !counted {
 		g.noteSaid(name, line, "", refusal)

@@ -64,7 +64,7 @@ func (g *gang) admit(set *podSet, levels []string) map[string]int {
 		n := &g.fleet.nodes[i]
 		tolerated := set.tolerates(n, tolerations)
 		switch {
-		case n.group.NotReady || n.group.Cordoned:
+		case n.group.NotReady || n.group.Cordoned && set.Spec.NodeName == "":
 			causes["cordoned or not ready"]++
 		case !selects(n):
 			causes["not selected"]++
@@ -105,6 +105,7 @@ func (s *podSet) tolerates(n *node, tolerations []corev1.Toleration) access {
 		taint := corev1.Taint{Key: t.Key, Value: t.Value, Effect: corev1.TaintEffect(t.Effect)}
 		switch {
 		case taint.Effect == corev1.TaintEffectPreferNoSchedule:
+		case taint.Effect == corev1.TaintEffectNoSchedule && s.Spec.NodeName != "": // it meets no scheduler
 		case schedulinghelper.TolerationsTolerateTaint(klog.Logger{}, tolerations, &taint, false):
 		case taint.Effect == corev1.TaintEffectNoSchedule && s.requests[taint.Key] > 0:
 			// The ExtendedResourceToleration admission plugin adds this one, and the API does not say whether it is on.

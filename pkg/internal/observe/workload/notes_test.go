@@ -112,6 +112,12 @@ func manifestCases() []noteCase {
 		}},
 		{"claim-unseen", training, "claimName", swap("claimName: rl-workspace", "claimName: other"), nil},
 		{"claim-class", training, "claimName", swap("storageClassName: shared", "storageClassName: other"), nil},
+		{"claim-class", job, "ephemeral", swap(inPod, "volumes: [{name: e, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: other}}}}]"), nil},
+		{"claim-unbound", training, "claimName", swap("storageClassName: shared", "storageClassName: ''"), nil},
+		{"claim-unbound", training, "claimName", nil, func(c testCluster) { c.put(storageClasses, "shared", "provisioner="+noProvisioner) }},
+		{"claim-deleted", training, "claimName", nil, func(c testCluster) {
+			c.put(claims, "default/rl-workspace", "status.phase=Bound", claimDeletedAt+"=2026-01-01T00:00:00Z")
+		}},
 		{"claim-block", training, "claimName", nil, func(c testCluster) { c.put(storageClasses, "shared", "provisioner=ebs.csi.aws.com") }},
 		{"priority-missing", job, "priorityClassName", swap(inPod, "priorityClassName: urgent"), nil},
 		{"manifest-unread", training, "claimName", swap("claimName: rl-workspace", "claimName: other"), forbid(claims)},
@@ -164,6 +170,9 @@ func TestEachNoteIsAtItsLine(t *testing.T) {
 	tested := map[string]bool{}
 	tested["name-repeated"], tested["dry-run-partial"] = true, true // by TestWhatOnlySeveralObjectsShow
 	tested["applied-late"] = true                                   // by TestWhatMustBeAppliedFirstComesFirst
+	for _, note := range []string{"surge-no-quota", "surge-no-room", "update-refused", "update-unsure", "update-waits"} {
+		tested[note] = true // against real controllers, by TestAnUpdateIsJudgedAsKubectlAppliesIt
+	}
 	for _, tt := range dryRunCases() {
 		tested[tt.note] = true
 	}

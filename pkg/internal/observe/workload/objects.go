@@ -54,7 +54,7 @@ var (
 	laterTypes = []string{
 		runtimes, clusterRuntimes, localQueues, clusterQueues, cohorts, flavors, workloadClasses, namespaces, serviceAccounts, limitRanges, runtimeClasses,
 	}
-	laterFields = map[string][]string{volcanoQueues: {"spec.guarantee"}, volcanoGroups: {"metadata.ownerReferences"}}
+	laterFields = map[string][]string{volcanoQueues: {"spec.guarantee"}, volcanoGroups: {"metadata.ownerReferences"}, claims: {claimDeletedAt}}
 )
 
 var supports = []support{
@@ -121,24 +121,13 @@ func (s *Set) addSupport(path string, h header, root *yaml.Node) error {
 	if i < 0 {
 		return nil
 	}
-	var body map[string]any
-	if err := yamldoc.Decode(path, root, &body); err != nil {
-		return err
-	}
-	delete(body, "status")
-	o := snapshot.Object{Name: h.Metadata.Name, Fields: map[string]string{}}
+	o := snapshot.Object{Name: h.Metadata.Name}
 	if supports[i].namespaced {
 		o.Namespace = h.Metadata.Namespace
 	}
-	for key, value := range body {
-		flatten(o.Fields, key, value)
-	}
-	if slices.Contains(supports[i].fields, wholeSpec) {
-		spec, err := json.Marshal(body["spec"])
-		if err != nil {
-			return yamldoc.Errorf(path, h.Kind.line, "this %s has a key that is no string, or a value that JSON cannot hold; put it in quotes", h.Kind.value)
-		}
-		o.Fields[wholeSpec] = string(spec)
+	var err error
+	if o.Fields, err = supports[i].fieldsOf(path, root); err != nil {
+		return err
 	}
 	for _, list := range []string{"spec.capability", "spec.hard"} {
 		for name, quantity := range below(o, list) {
@@ -149,6 +138,28 @@ func (s *Set) addSupport(path string, h header, root *yaml.Node) error {
 	}
 	s.objects = append(s.objects, ownObject{Object: o, support: supports[i], header: h, source: treeOf(root), after: s.templates})
 	return nil
+}
+
+// fieldsOf leaves out the status, which is the cluster's to give.
+func (s support) fieldsOf(path string, root *yaml.Node) (map[string]string, error) {
+	var body map[string]any
+	if err := yamldoc.Decode(path, root, &body); err != nil {
+		return nil, err
+	}
+	delete(body, "status")
+	fields := map[string]string{}
+	for key, value := range body {
+		flatten(fields, key, value)
+	}
+	if slices.Contains(s.fields, wholeSpec) {
+		spec, err := json.Marshal(body["spec"])
+		if err != nil {
+			kind := yamldoc.Get(root, "kind")
+			return nil, yamldoc.Errorf(path, kind.Line, "this %s has a key that is no string, or a value that JSON cannot hold; put it in quotes", kind.Value)
+		}
+		fields[wholeSpec] = string(spec)
+	}
+	return fields, nil
 }
 
 func flatten(fields map[string]string, path string, value any) {
@@ -205,17 +216,17 @@ func (v *inventory) complete() bool {
 	return v.state == snapshot.Listed || v.state == snapshot.NotServed
 }
 
-// inventories lays the files' objects over the cluster's, whose status and other labels they keep.
-func (s *Set) inventories(cluster *snapshot.Snapshot) map[string]*inventory {
+// layOver lays the files' objects over the cluster's, whose status they keep. Unless a dry run has merged them, they keep its other labels too.
+func (v *survey) layOver() map[string]*inventory {
 	all := map[string]*inventory{}
 	for _, kind := range supports {
-		list := cluster.List(kind.need())
-		v := &inventory{state: list.State, objects: slices.Clone(list.Objects)}
+		list := v.cluster.List(kind.need())
+		laid := &inventory{state: list.State, objects: slices.Clone(list.Objects)}
 		index := map[types.NamespacedName]int{}
-		for i, o := range v.objects {
+		for i, o := range laid.objects {
 			index[types.NamespacedName{Namespace: o.Namespace, Name: o.Name}] = i
 		}
-		for _, o := range s.objects {
+		for _, o := range v.own {
 			if o.plural != kind.plural {
 				continue
 			}
@@ -223,18 +234,18 @@ func (s *Set) inventories(cluster *snapshot.Snapshot) map[string]*inventory {
 			id := types.NamespacedName{Namespace: own.Namespace, Name: own.Name}
 			i, exists := index[id]
 			if !exists {
-				index[id], v.objects = len(v.objects), append(v.objects, own)
+				index[id], laid.objects = len(laid.objects), append(laid.objects, own)
 				continue
 			}
 			own.Fields = maps.Clone(own.Fields)
-			for path, value := range v.objects[i].Fields {
-				if _, set := own.Fields[path]; !set && (strings.HasPrefix(path, "status.") || strings.HasPrefix(path, "metadata.labels.")) {
+			for path, value := range laid.objects[i].Fields {
+				if _, set := own.Fields[path]; !set && (strings.HasPrefix(path, "status.") || path == claimDeletedAt || path == claimClass || !o.merged && strings.HasPrefix(path, "metadata.labels.")) {
 					own.Fields[path] = value
 				}
 			}
-			v.objects[i] = own
+			laid.objects[i] = own
 		}
-		all[kind.plural] = v
+		all[kind.plural] = laid
 	}
 	return all
 }

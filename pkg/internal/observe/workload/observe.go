@@ -26,9 +26,9 @@ type survey struct {
 	inventories map[string]*inventory
 	fleet       *fleet // nil if the snapshot does not list each node
 
-	// own are the files' objects, and ownRefused what the API server has against them.
-	own        []ownObject
-	ownRefused []string
+	// own are the files' objects, ownRefused what the API server has against them, and ownBarred those that the user may not apply.
+	own, ownBarred []ownObject
+	ownRefused     []string
 	// made counts the run's objects against each quota on their number.
 	made      map[string]int64
 	dryRun    DryRun
@@ -43,10 +43,11 @@ type survey struct {
 // Observe records the workloads, and the room that the cluster has for each in
 // turn. The recipe and the snapshot may each be nil.
 func (s *Set) Observe(r *recipe.Recipe, cluster *snapshot.Snapshot) *snapshot.Preflight {
-	v := &survey{recipe: cmp.Or(r, &recipe.Recipe{}), cluster: cmp.Or(cluster, &snapshot.Snapshot{}), offline: cluster == nil, own: s.objects, dryRun: s.DryRun}
-	v.inventories, v.fleet = s.inventories(v.cluster), newFleet(v.cluster)
+	v := &survey{recipe: cmp.Or(r, &recipe.Recipe{}), cluster: cmp.Or(cluster, &snapshot.Snapshot{}), offline: cluster == nil, own: slices.Clone(s.objects), dryRun: s.DryRun}
+	v.tryOwnObjects()
+	v.inventories, v.fleet = v.layOver(), newFleet(v.cluster)
 	v.claimed, v.discounts = map[int]bool{}, map[string]snapshot.Resources{}
-	v.made, v.ownRefused = map[string]int64{}, v.refusedObjects()
+	v.made = map[string]int64{}
 	p := &snapshot.Preflight{NoCluster: v.offline}
 	for _, f := range s.files {
 		record := snapshot.WorkloadFile{Path: f.path, Digest: f.digest}
@@ -73,8 +74,9 @@ type gang struct {
 	madeAccount string
 	// unplaceable is set when it is not known which pods there are, or where they must go.
 	unplaceable bool
-	// exists is set if a dry run found one of its name in the cluster.
-	exists bool
+	// tried is what a dry run of the object showed, and update what that tells of one that is there already.
+	tried  scheduling.Answer
+	update update
 
 	// stages run to their end before the gang is made, so each needs room alone.
 	stages []unit
@@ -125,15 +127,19 @@ func (v *survey) observe(w *workload) snapshot.Gang {
 	if w.repeated {
 		g.note("name-repeated", 0, "", g.record.Name)
 	}
+	g.readNamespace()
+	g.tryObject()
 	w.spec.plan(g)
 	g.completePods()
 	g.count()
 	g.readMetadata()
 	g.readBuiltinRules()
+	g.readUpdate()
 	g.readInterfaces()
-	g.readClaims()
 	g.findOwnPods()
+	g.readClaims()
 	g.readLimits()
+	g.readSurge()
 	g.discountLimits()
 	g.readAdmission()
 	g.readOrder()

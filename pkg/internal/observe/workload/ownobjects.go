@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/base/yamldoc"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -16,6 +17,8 @@ type ownObject struct {
 	source tree
 	// after is how many pod templates come before it in the files.
 	after int
+	// merged is set once its fields are those that the API server would store.
+	merged bool
 }
 
 // inCluster finds the cluster's object of the same name.
@@ -29,7 +32,7 @@ func (v *survey) isApplied(o ownObject) bool {
 	theirs, found := v.inCluster(o)
 	for _, path := range o.fields {
 		own, has := below(o.Object, path), below(theirs, path)
-		if o.plural == namespaces { // applying one keeps its other labels
+		if o.plural == namespaces && !o.merged { // applying one keeps its other labels
 			maps.DeleteFunc(has, func(key, _ string) bool { _, set := own[key]; return !set })
 		}
 		isWritten := !strings.HasPrefix(path, "status.")
@@ -80,24 +83,42 @@ func (v *survey) namesOwnObject(refusal, except string) bool {
 	})
 }
 
-// refusedObjects asks the API server about the files' own objects, which count as applied only if it would take them.
-// One that the user may not create is left to whoever may.
-func (v *survey) refusedObjects() (refusals []string) {
-	for _, o := range v.own[:min(len(v.own), maxTemplates)] {
+// tryOwnObjects asks the API server about the files' own objects, which count as applied only if, and as, it would take them.
+func (v *survey) tryOwnObjects() {
+	for i, o := range v.own[:min(len(v.own), maxTemplates)] {
 		version := apiVersionForm.FindStringSubmatch(o.header.APIVersion)
-		if v.dryRun == nil || version == nil || o.Namespace != "" && !isNamespaceName(o.Namespace) || v.isApplied(o) {
+		if v.dryRun == nil || version == nil || o.Namespace != "" && !isNamespaceName(o.Namespace) {
 			continue
 		}
 		namespace := o.Namespace
 		if namespace != "" && !v.mayHaveNamespace(namespace) {
 			namespace = standInNamespace
 		}
-		answer, _ := v.dryRun(o.plural, version[1], namespace, forCreation(o.source, namespace, namespace != o.Namespace)) // the workload's own dry run tells of an outage
+		answer, err := v.dryRun(o.plural, version[1], namespace, forCreation(o.source, namespace, namespace != o.Namespace))
 		refusal := answer.Refusal
 		counts := namespace == o.Namespace && !v.namesOwnObject(refusal, o.Name) && !strings.Contains(refusal, "could not find the requested resource")
-		if refusal != "" && (counts || isOfTheObjectAlone(refusal)) {
-			refusals = append(refusals, refusal)
+		switch {
+		case answer.After != nil && (answer.Exists || o.plural == claims):
+			v.own[i].merge(answer.After)
+		case err != nil || v.isApplied(o): // the workload's own dry run tells of an outage
+		case !answer.Judged && namespace == o.Namespace:
+			v.ownBarred = append(v.ownBarred, o)
+		case refusal != "" && (counts || isOfTheObjectAlone(refusal)):
+			v.ownRefused = append(v.ownRefused, refusal)
 		}
 	}
-	return refusals
+}
+
+// merge takes the object as the server would store it, with what it keeps of an earlier one, and a claim's default class.
+func (o *ownObject) merge(after []byte) {
+	root, err := yamldoc.Parse("", after)
+	if err != nil {
+		return
+	}
+	if fields, err := o.fieldsOf("", root); err == nil {
+		o.Fields, o.merged = fields, true
+	}
+	if _, named := o.Fields[claimClass]; o.plural == claims && !named {
+		o.Fields[claimClass] = "" // there is no default
+	}
 }

@@ -11,6 +11,9 @@ import (
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
+// resourceQuota is the kind of a cap that is a namespace's.
+const resourceQuota = "ResourceQuota"
+
 // readLimits records each cap that the gang counts against.
 func (g *gang) readLimits() {
 	for _, set := range g.sets {
@@ -153,14 +156,36 @@ func (g *gang) readQuotas() {
 		if len(most) == 0 {
 			continue
 		}
-		g.addLimit("ResourceQuota", quota.Namespace+"/"+quota.Name, 0, most, quotaAmounts(quota, "status.used"), func(s *podSet) snapshot.Resources {
-			all := s.withPod()
-			for name, amount := range s.limits() {
-				all["limits."+name] = amount
-			}
-			return all
+		g.addLimit(resourceQuota, quota.Namespace+"/"+quota.Name, 0, most, g.useOf(quota), func(s *podSet) snapshot.Resources {
+			return quotaShare(s.requests, s.limits())
 		})
 	}
+}
+
+// useOf counts the namespace's running pods for what a quota's status lacks, as that of a new one in the files does.
+func (g *gang) useOf(quota snapshot.Object) snapshot.Resources {
+	used := snapshot.Resources{}
+	for _, r := range g.cluster.Running {
+		if r.Namespace == quota.Namespace {
+			scheduling.Add(used, quotaShare(r.Requests, r.Limits), int64(len(r.Nodes)))
+		}
+	}
+	maps.Copy(used, quotaAmounts(quota, "status.used"))
+	return used
+}
+
+// turns is how many of the pods that take turns the caps let run at a time.
+func (g *gang) turns() int64 {
+	count := g.sets[0].count
+	most := count
+	for _, l := range g.record.Limits {
+		for name, asks := range l.Asks {
+			if l.Kind != scheduling.KueueLimit && asks >= count {
+				most = min(most, (l.Max[name]-l.Used[name])/(asks/count))
+			}
+		}
+	}
+	return max(1, most)
 }
 
 // quotaAmounts keeps the entries of a quota that pods count against, by the names that pods use.

@@ -26,10 +26,10 @@ func (r *replicated) atOnce() int64 {
 
 func (r *replicated) plan(g *gang) {
 	g.setScheduler("", defaultScheduler)
-	wanted := r.Replicas.or(1)
+	wanted := r.Replicas.or(g.update.replicas())
 	batch := g.Kind.value == "Job" || g.Kind.value == "CronJob"
 	if batch {
-		wanted = r.atOnce()
+		wanted = min(r.atOnce(), max(0, r.Completions.or(scheduling.Endless)-g.update.before.Status.Succeeded))
 	}
 	if r.Suspend {
 		g.note("suspended", 0, "", "")

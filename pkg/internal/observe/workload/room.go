@@ -35,6 +35,7 @@ func (g *gang) measure() {
 	}
 	g.walk(&g.root, nil, room)
 	g.measureStages()
+	g.readSurgeRoom(before[0])
 	room.Groups = g.freeByGroup()
 
 	total := g.root.size(g.root.copies)

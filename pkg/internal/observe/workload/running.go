@@ -16,6 +16,9 @@ import (
 // raySuffix is what KubeRay adds to the name of a job or a service for that of its cluster.
 var raySuffix = regexp.MustCompile(`^(-raycluster)?-[bcdfghjklmnpqrstvwxz2456789]{5}$`)
 
+// cronSuffix is the minute that a CronJob adds to its name for that of a run.
+var cronSuffix = regexp.MustCompile(`^-\d{8}$`)
+
 func (g *gang) owns(r snapshot.Running) bool {
 	rest, ok := strings.CutPrefix(r.Name, g.Metadata.Name)
 	if !ok || g.Metadata.Name == "" || r.Namespace != g.Metadata.Namespace {
@@ -24,6 +27,9 @@ func (g *gang) owns(r snapshot.Running) bool {
 	switch g.groupKind() {
 	case "RayJob.ray.io", "RayService.ray.io":
 		return r.Kind == "RayCluster.ray.io" && raySuffix.MatchString(rest)
+	case "CronJob.batch": // unless its runs overlap, the next comes in place of this one
+		policy := g.source.at("spec", "concurrencyPolicy").text()
+		return r.Kind == "Job.batch" && cronSuffix.MatchString(rest) && (policy == "Forbid" || policy == "Replace")
 	case "TrainJob.trainer.kubeflow.org":
 		return r.Kind == "JobSet.jobset.x-k8s.io" && rest == ""
 	}
@@ -38,15 +44,20 @@ func (g *gang) findOwnPods() {
 			continue
 		}
 		g.claimed[i], g.ownPods = true, append(g.ownPods, r)
-		n := int64(len(r.Nodes))
-		scheduling.Add(g.ownShare, withPod(r.Requests), n)
-		for name, amount := range r.Limits {
-			scheduling.Add(g.ownShare, snapshot.Resources{"limits." + name: amount}, n)
-		}
+		scheduling.Add(g.ownShare, quotaShare(r.Requests, r.Limits), int64(len(r.Nodes)))
 	}
 	if n := g.ownShare[pods]; n > 0 {
 		g.note("already-runs", 0, strconv.FormatInt(n, 10), "")
 	}
+}
+
+// quotaShare is what one pod counts for in a ResourceQuota.
+func quotaShare(requests, limits snapshot.Resources) snapshot.Resources {
+	all := withPod(requests)
+	for name, amount := range limits {
+		all["limits."+name] = amount
+	}
+	return all
 }
 
 func withPod(requests snapshot.Resources) snapshot.Resources {
@@ -70,6 +81,9 @@ func (g *gang) discountLimits() {
 			g.discounts[key] = snapshot.Resources{}
 		}
 		scheduling.Add(g.discounts[key], g.ownShare, 1)
+		if l.Kind == resourceQuota {
+			scheduling.Add(g.discounts[key], g.waitingShare(), 1)
+		}
 		for name, used := range l.Used {
 			l.Used[name] = max(0, used-g.discounts[key][name])
 		}

@@ -56,8 +56,8 @@ func (t *trial) run(g *gang) bool {
 	}
 	t.log, t.homes = nil, map[*podSet][]int{}
 	if g.record.TakeTurns {
-		set := g.sets[0]
-		return t.placePods(set, set.count, nodes) < set.count
+		turns := g.turns()
+		return t.placePods(g.sets[0], turns, nodes) < turns
 	}
 	if !t.place(&g.root, g.root.copies, nodes) {
 		t.undo(0)

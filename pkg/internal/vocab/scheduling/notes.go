@@ -23,8 +23,11 @@ type Answer struct {
 	// Judged is false if the user may not create it, or a webhook takes no dry run.
 	Judged  bool
 	Refusal string
-	// Exists is set if one of its name is in the cluster, and Ended if that has run to its end.
-	Exists, Ended bool
+	// Exists is set if one of its name is in the cluster, and Before is that as JSON, if it may be read.
+	Exists bool
+	Before []byte
+	// After is the object as the server would store it.
+	After []byte
 }
 
 // Part is one of the three questions that are asked of a workload.
@@ -154,8 +157,15 @@ var meanings = map[string]Meaning{
 	"bad-selector":   {Manifest, Fault, "the selector is missing or invalid, or does not match the template's labels; make the two agree"},
 	"restart-policy": {Manifest, Fault, "the API server refuses these pods' restartPolicy, or the lack of one; set it to {term}"},
 	"cron-schedule":  {Manifest, Fault, "the schedule is missing or invalid; write five fields such as '0 3 * * *', and any zone as timeZone"},
+	"cron-never":     {Manifest, Warning, "this schedule is never due, and one run was judged all the same; start it with 'kubectl create job --from'"},
 	"name-repeated":  {Manifest, Fault, "a workload of this kind earlier in the file has the name {value} too; give each its own"},
 	"already-ended":  {Manifest, Fault, "one of this name has run to its end, and applying it again starts nothing; delete that one, or use another name"},
+	"being-deleted":  {Manifest, Fault, "one of this name is being deleted, and applying it now starts nothing; wait until that is gone"},
+	"update-refused": {Manifest, Fault, "one of this name exists, and cannot be changed so ({said}); delete that one, or use another name"},
+	"update-unsure":  {Manifest, Doubt, "'kubectl apply' did not make the one that exists, and would be refused ({said}); try a dry run with the tool that made it"},
+	"update-waits":   {Manifest, Doubt, "one of its pods is not ready, and none is replaced until it is; delete that pod once this is applied"},
+	"surge-no-quota": {Queue, Fault, "no old pod goes until a new one runs, and ResourceQuota {value} has no room for one more; set maxUnavailable: 1, or raise it"},
+	"surge-no-room":  {Nodes, Fault, "no old pod goes until a new one runs, and the nodes have no room for one more; set maxUnavailable: 1, or free some"},
 	"class-conflict": {Manifest, Fault, "the API server refuses these pods, whose {term} is not that of their class {value}; remove it"},
 	"trainer-env":    {Manifest, Fault, "Trainer sets {value} itself, and refuses a job that does; remove it"},
 	"quota-count":    {Queue, Fault, "ResourceQuota {value} has no room in {term}; delete what has ended, or raise it"},
@@ -173,6 +183,7 @@ var meanings = map[string]Meaning{
 	"pod-refused":       {Manifest, Fault, "the API server refuses these pods ({said}); correct that"},
 	"dry-run-early":     {Manifest, Doubt, "the API server refuses it until the files' other objects exist ({said}); apply those first"},
 	"own-refused":       {Manifest, Fault, "the API server refuses another of the files' objects ({said}); correct that"},
+	"own-barred":        {Manifest, Doubt, "you may not apply the files' {term} {value}, and it was judged as if you had; have someone who may apply that first"},
 	"applied-late":      {Manifest, Warning, "its {term} {value} comes after it, and kubectl applies in order, so it is refused unless that exists; move that up"},
 	"dry-run-partial":   {Manifest, Warning, "webhooks and admission policies may judge the pods otherwise once the files' other objects exist; apply those first, to be sure"},
 	"dry-run-failed":    {Manifest, Doubt, "the API server did not answer a dry run ({said}); mend that, or pass --read-only"},
@@ -196,6 +207,8 @@ var meanings = map[string]Meaning{
 	"claim-not-shared": {Manifest, Fault, "several pods mount claim {value}, which is not ReadWriteMany; use a claim that is"},
 	"claim-unseen":     {Manifest, Warning, "claim {value} is not in the files; add it, or give a cluster, to have its access mode checked"},
 	"claim-class":      {Manifest, Doubt, "the StorageClass of claim {value} does not exist, so it binds only to a volume made by hand; create the claim first"},
+	"claim-unbound":    {Manifest, Doubt, "claim {value} has no StorageClass that makes volumes, so it binds only to one made by hand; name a class, or see that it binds first"},
+	"claim-deleted":    {Manifest, Fault, "claim {value} is being deleted; wait until it is gone, and create it again"},
 	"claim-block":      {Manifest, Fault, "claim {value} is ReadWriteMany, and its StorageClass makes block disks; use a class with a shared file system"},
 	"priority-missing": {Manifest, Fault, "PriorityClass {value} does not exist; create it, or use one of 'kubectl get priorityclasses'"},
 	"manifest-unread":  {Manifest, Doubt, "the snapshot does not list {term}; " + collect},
