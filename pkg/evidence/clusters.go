@@ -30,6 +30,8 @@ type ClusterResult struct {
 	Reason  string    `json:"reason,omitempty"`
 	Date    time.Time `json:"date,omitzero"`
 	Digest  string    `json:"bundleDigest,omitempty"`
+	// Signer is a trusted one if there is any.
+	Signer string `json:"signer,omitempty"`
 }
 
 // Title is the name, or words for its lack.
@@ -82,7 +84,11 @@ func (v *verification) decide(candidates []candidate) candidate {
 	for _, name := range slices.Sorted(maps.Keys(byCluster)) {
 		c := v.decideOne(byCluster[name])
 		deciding = append(deciding, c)
-		all = append(all, ClusterResult{Name: name, Outcome: c.result.Outcome, Reason: c.result.Reason, Date: c.result.Date, Digest: c.result.Digest})
+		one := ClusterResult{Name: name, Outcome: c.result.Outcome, Reason: c.result.Reason, Date: c.result.Date, Digest: c.result.Digest}
+		if len(c.result.Signers) > 0 {
+			one.Signer = c.result.Signers[0].String()
+		}
+		all = append(all, one)
 	}
 	worst := slices.MinFunc(deciding, func(a, b candidate) int {
 		return cmp.Or(a.weight()-b.weight(), a.result.Outcome.rank()-b.result.Outcome.rank(),

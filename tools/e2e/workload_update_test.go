@@ -104,6 +104,8 @@ func TestAnUpdateIsJudgedAsKubectlAppliesIt(t *testing.T) {
 			u.judge(replicatedAs("Deployment", "", podSpec(8, "2", ""))).exits(1).says("has no room for one more")
 			u.kubectl("apply", "-f", "w.yaml").exits(0)
 			u.kubectl("wait", "deployment/w", "--timeout=2m", "--for=condition=ReplicaFailure").exits(0)
+			u.judge(replicatedAs("Deployment", "", podSpec(8, "2", ""))).exits(1).says("has no room for one more")
+			u.judge(replicatedAs("Deployment", "", podSpec(8, "1", ""))).exits(4).says("unless it goes back")
 		}},
 		{"surge-nodes", func(u updater) {
 			const keepAll = "replicas: 4, strategy: {rollingUpdate: {maxUnavailable: 0}},"
@@ -113,6 +115,24 @@ func TestAnUpdateIsJudgedAsKubectlAppliesIt(t *testing.T) {
 			u.judge(replicatedAs("Deployment", "replicas: 4,", podSpec(8, "2", ""))).exits(0)
 			u.kubectl("apply", "-f", "w.yaml").exits(0)
 			u.kubectl("rollout", "status", "deployment/w", "--timeout=2m").exits(0)
+		}},
+		{"surge-and-grow", func(u updater) {
+			u.apply(gpuQuota(2), replicatedAs("Deployment", "replicas: 1,", podSpec(1, "1", ""))).exits(0)
+			u.await("deployment/w", "{.status.readyReplicas}=1")
+			u.await("quota/q", usedGPUs+"1")
+			u.judge(replicatedAs("Deployment", "replicas: 2,", podSpec(1, "1", ""))).exits(0)
+			u.judge(replicatedAs("Deployment", "replicas: 1,", podSpec(1, "2", ""))).exits(0)
+			u.judge(replicatedAs("Deployment", "replicas: 2,", podSpec(1, "2", ""))).exits(1).says("has no room for one more")
+		}},
+		{"dropped-from-the-file", func(u updater) {
+			u.write("first.yaml", replicatedAs("Deployment", "", podSpec(1, "1", selectsNone)))
+			u.kubectl("create", "-f", "first.yaml").exits(0)
+			saved := u.kubectl("get", "deployment/w", "-o", "yaml").exits(0).stdout
+			u.judge(replicatedAs("Deployment", "", podSpec(1, "1", ""))).exits(4).says("keeps them")
+			u.kubectl("apply", "-f", "w.yaml").exits(0)
+			u.await("deployment/w", "{.spec.template.spec.nodeSelector.pool}=absent")
+			u.judge(saved).says("meets a conflict")
+			u.kubectl("apply", "-f", "w.yaml").exits(1)
 		}},
 		{"own-pending-pod", func(u updater) {
 			u.apply(gpuQuota(8), replicatedAs("Deployment", recreate, podSpec(8, "1", selectsNone))).exits(0)
@@ -147,14 +167,43 @@ func TestAnUpdateIsJudgedAsKubectlAppliesIt(t *testing.T) {
 			u.judge(gpuQuota(3), jobOf(podSpec(1, "1", ""))).exits(4).says("you may not apply the files' ResourceQuota q")
 			u.kubectl("apply", "-f", "w.yaml").exits(1)
 		}},
-		{"no-default-class", func(u updater) {
+		{"claims", func(u updater) {
 			const claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}"
 			const class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: disks}, provisioner: example.com/disks}"
 			mounting := jobOf(podSpec(1, "1", "volumes: [{name: d, persistentVolumeClaim: {claimName: d}}],"))
+			isDefault := strings.Replace(class, "disks}", "disks, annotations: {storageclass.kubernetes.io/is-default-class: 'true'}}", 1)
+			stateful := func(replicas int) string {
+				return replicatedAs("StatefulSet", fmt.Sprintf(`replicas: %d, volumeClaimTemplates: [{metadata: {name: d},
+					spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 10Gi}}}}],`, replicas), podSpec(1, "1", ""))
+			}
 			u.apply(class).exits(0)
 			u.judge(claim, mounting).exits(4).says("has no StorageClass that makes volumes")
-			u.kubectl("annotate", "storageclass/disks", "storageclass.kubernetes.io/is-default-class=true").exits(0)
-			require.Eventually(u.t, func() bool { return u.judge(claim, mounting).code == 0 }, time.Minute, 200*time.Millisecond)
+			u.judge(stateful(2)).exits(4).says("has no StorageClass that makes volumes")
+			u.judge(isDefault, claim, mounting).exits(0)
+
+			u.apply(isDefault, strings.Replace(gpuQuota(0), "nvidia.com/gpu: 0", "storage: 25Gi", 1)).exits(0)
+			u.await("quota/q", `{.status.used.requests\.storage}=0`)
+			u.judge(stateful(2)).exits(0)
+			u.judge(stateful(3)).exits(1).says("no room in requests.storage")
+			const small = "{apiVersion: v1, kind: LimitRange, metadata: {name: small}, spec: {limits: [{type: PersistentVolumeClaim, max: {storage: 5Gi}}]}}"
+			u.judge(small, stateful(1)).exits(1).says("outside the bounds of LimitRange small")
+
+			u.apply(claim).exits(0)
+			u.judge(claim, mounting).exits(0)
+			u.judge(strings.Replace(claim, "1Gi", "2Gi", 1), mounting).exits(1).says("another of the files' objects")
+			u.kubectl("apply", "-f", "w.yaml").exits(1)
+		}},
+		{"frozen", func(u updater) {
+			const account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}}"
+			u.apply(account, `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: frozen}, spec: {
+				matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [serviceaccounts]}]},
+				validations: [{expression: "object.metadata.name != 'a'"}]}}`,
+				`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: frozen},
+				spec: {policyName: frozen, validationActions: [Deny]}}`).exits(0)
+			labelled, job := strings.Replace(account, "name: a", "name: a, labels: {a: b}", 1), jobOf(podSpec(1, "1", ""))
+			require.Eventually(u.t, func() bool { return u.judge(labelled, job).code == 1 }, time.Minute, 200*time.Millisecond, "the policy takes effect")
+			u.judge(account, job).exits(0)
+			u.apply(account, job).exits(0)
 		}},
 		{"past-the-scheduler", func(u updater) {
 			kubectl(u.t, c, "cordon", testbed.GPUNode(0))

@@ -354,7 +354,7 @@ func TestAPolicyChangeListsTheClustersThatItVoids(t *testing.T) {
 	p.commit()
 
 	p.write(policyFile, lenient)
-	assert.Contains(t, string(p.gate("").Markdown(false)), "` on `east` | admits | revoked | passed |")
+	assert.Contains(t, string(p.gate("").Markdown(false)), "` on `east` | admits | revoked | passed | `")
 }
 
 func TestAPolicyChangeCannotChooseTheHosts(t *testing.T) {

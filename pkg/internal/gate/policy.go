@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -210,7 +211,10 @@ func effectsOnClusters(before, after *Status) (all []Effect) {
 			continue
 		}
 		was := before.Clusters[i].Outcome
-		e := Effect{Recipe: after.Recipe, Cluster: now.Title(), Effect: effectChanges, Before: string(was), After: string(now.Outcome), Reason: withoutFlags(now.Reason)}
+		e := Effect{
+			Recipe: after.Recipe, Cluster: now.Title(), Effect: effectChanges, Before: string(was), After: string(now.Outcome),
+			Signer: cmp.Or(now.Signer, before.Clusters[i].Signer), Reason: withoutFlags(now.Reason),
+		}
 		switch {
 		case was == evidence.Unavailable || now.Outcome == evidence.Unavailable:
 			e.Effect = effectUnknown

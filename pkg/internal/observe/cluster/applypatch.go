@@ -16,7 +16,7 @@ import (
 )
 
 // applyPatch is the request of "kubectl apply": it sets what wanted has, and removes what only the last apply had.
-// A server-side apply would keep that, since another manager owns it.
+// A server-side apply would keep that, since another manager owns it. It has no body if nothing changes.
 func applyPatch(wanted *unstructured.Unstructured, stored []byte) (kube.Request, error) {
 	request := kube.Request{Method: http.MethodPatch}
 	var was metav1.PartialObjectMetadata
@@ -40,7 +40,9 @@ func applyPatch(wanted *unstructured.Unstructured, stored []byte) (kube.Request,
 	} else {
 		patch, err = jsonmergepatch.CreateThreeWayJSONMergePatch([]byte(last), modified, stored)
 	}
-	request.Body = patch
+	if string(patch) != "{}" {
+		request.Body = patch
+	}
 	return request, err
 }
 

@@ -68,6 +68,10 @@ func (c *Client) dryRunApply(ctx context.Context, list, namespace string, object
 	if err != nil {
 		return answer, err
 	}
+	if patch.Body == nil { // kubectl sends nothing then, so no policy on updates is asked
+		answer.After = stored.Body
+		return answer, nil
+	}
 	patch.URI = path + dryRunQuery
 	patched, err := c.api.Do(ctx, patch)
 	if err == nil {

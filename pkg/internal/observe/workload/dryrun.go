@@ -2,6 +2,7 @@ package workload
 
 import (
 	"cmp"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -93,6 +94,13 @@ func (g *gang) tryObject() {
 	elsewhere := g.dryRunNamespace() != g.Metadata.Namespace
 	g.tried = g.ask(g.plural(), version[1], forCreation(g.source, g.dryRunNamespace(), elsewhere), 0)
 	g.update = updateOf(g.tried)
+	if g.tried.Exists && g.tried.After != nil && strings.HasSuffix(g.groupKind(), ".apps") {
+		var alone stored
+		answer := g.ask(g.plural(), version[1], forCreation(g.source, g.Metadata.Namespace, true), 0)
+		if json.Unmarshal(answer.After, &alone) == nil {
+			g.update.fresh = &alone.Spec.Template.Spec
+		}
+	}
 }
 
 func (g *gang) readObjectsRefusal() {

@@ -170,7 +170,10 @@ func TestEachNoteIsAtItsLine(t *testing.T) {
 	tested := map[string]bool{}
 	tested["name-repeated"], tested["dry-run-partial"] = true, true // by TestWhatOnlySeveralObjectsShow
 	tested["applied-late"] = true                                   // by TestWhatMustBeAppliedFirstComesFirst
-	for _, note := range []string{"surge-no-quota", "surge-no-room", "update-refused", "update-unsure", "update-waits"} {
+	for _, note := range []string{
+		"surge-no-quota", "surge-no-room", "update-refused", "update-unsure", "update-waits",
+		"update-keeps", "saved-earlier", "surge-unsure", "claim-size",
+	} {
 		tested[note] = true // against real controllers, by TestAnUpdateIsJudgedAsKubectlAppliesIt
 	}
 	for _, tt := range dryRunCases() {

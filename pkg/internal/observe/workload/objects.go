@@ -54,7 +54,9 @@ var (
 	laterTypes = []string{
 		runtimes, clusterRuntimes, localQueues, clusterQueues, cohorts, flavors, workloadClasses, namespaces, serviceAccounts, limitRanges, runtimeClasses,
 	}
-	laterFields = map[string][]string{volcanoQueues: {"spec.guarantee"}, volcanoGroups: {"metadata.ownerReferences"}, claims: {claimDeletedAt}}
+	laterFields = map[string][]string{
+		volcanoQueues: {"spec.guarantee"}, volcanoGroups: {"metadata.ownerReferences"}, claims: {claimDeletedAt}, storageClasses: defaultClassMarks,
+	}
 )
 
 var supports = []support{
@@ -216,7 +218,7 @@ func (v *inventory) complete() bool {
 	return v.state == snapshot.Listed || v.state == snapshot.NotServed
 }
 
-// layOver lays the files' objects over the cluster's, whose status they keep. Unless a dry run has merged them, they keep its other labels too.
+// layOver lays the files' objects over the cluster's, whose status they keep. Unless a dry run has merged them, they keep its other metadata too.
 func (v *survey) layOver() map[string]*inventory {
 	all := map[string]*inventory{}
 	for _, kind := range supports {
@@ -239,7 +241,8 @@ func (v *survey) layOver() map[string]*inventory {
 			}
 			own.Fields = maps.Clone(own.Fields)
 			for path, value := range laid.objects[i].Fields {
-				if _, set := own.Fields[path]; !set && (strings.HasPrefix(path, "status.") || path == claimDeletedAt || path == claimClass || !o.merged && strings.HasPrefix(path, "metadata.labels.")) {
+				kept := strings.HasPrefix(path, "status.") || !o.merged && (strings.HasPrefix(path, "metadata.") || path == claimClass)
+				if _, set := own.Fields[path]; !set && kept {
 					own.Fields[path] = value
 				}
 			}

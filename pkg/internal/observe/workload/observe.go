@@ -77,6 +77,8 @@ type gang struct {
 	// tried is what a dry run of the object showed, and update what that tells of one that is there already.
 	tried  scheduling.Answer
 	update update
+	// newClaims is what the claims that are yet to be made count for in a ResourceQuota.
+	newClaims snapshot.Resources
 
 	// stages run to their end before the gang is made, so each needs room alone.
 	stages []unit

@@ -98,18 +98,18 @@ func (v *survey) tryOwnObjects() {
 		refusal := answer.Refusal
 		counts := namespace == o.Namespace && !v.namesOwnObject(refusal, o.Name) && !strings.Contains(refusal, "could not find the requested resource")
 		switch {
-		case answer.After != nil && (answer.Exists || o.plural == claims):
+		case answer.After != nil && answer.Exists:
 			v.own[i].merge(answer.After)
-		case err != nil || v.isApplied(o): // the workload's own dry run tells of an outage
-		case !answer.Judged && namespace == o.Namespace:
-			v.ownBarred = append(v.ownBarred, o)
 		case refusal != "" && (counts || isOfTheObjectAlone(refusal)):
 			v.ownRefused = append(v.ownRefused, refusal)
+		case err != nil: // the workload's own dry run tells of an outage
+		case !answer.Judged && namespace == o.Namespace && !v.isApplied(o):
+			v.ownBarred = append(v.ownBarred, o)
 		}
 	}
 }
 
-// merge takes the object as the server would store it, with what it keeps of an earlier one, and a claim's default class.
+// merge takes the object as the server would store it, with what it keeps of the earlier one.
 func (o *ownObject) merge(after []byte) {
 	root, err := yamldoc.Parse("", after)
 	if err != nil {
@@ -117,8 +117,5 @@ func (o *ownObject) merge(after []byte) {
 	}
 	if fields, err := o.fieldsOf("", root); err == nil {
 		o.Fields, o.merged = fields, true
-	}
-	if _, named := o.Fields[claimClass]; o.plural == claims && !named {
-		o.Fields[claimClass] = "" // there is no default
 	}
 }

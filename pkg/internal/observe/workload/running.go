@@ -82,7 +82,7 @@ func (g *gang) discountLimits() {
 		}
 		scheduling.Add(g.discounts[key], g.ownShare, 1)
 		if l.Kind == resourceQuota {
-			scheduling.Add(g.discounts[key], g.waitingShare(), 1)
+			scheduling.Add(g.discounts[key], g.storedShare(), g.waitingPods())
 		}
 		for name, used := range l.Used {
 			l.Used[name] = max(0, used-g.discounts[key][name])

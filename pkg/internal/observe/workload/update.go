@@ -3,12 +3,13 @@ package workload
 import (
 	"cmp"
 	"encoding/json"
-	"reflect"
+	"maps"
 	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	resourcehelper "k8s.io/component-helpers/resource"
@@ -30,14 +31,18 @@ type stored struct {
 		PodManagementPolicy appsv1.PodManagementPolicyType
 	}
 	Status struct {
-		Phase, JobDeploymentStatus                 string
-		Conditions                                 []struct{ Type, Status string }
-		Replicas, ReadyReplicas, Active, Succeeded int64
+		Phase, JobDeploymentStatus                                  string
+		Conditions                                                  []struct{ Type, Status string }
+		Replicas, ReadyReplicas, UpdatedReplicas, Active, Succeeded int64
 	}
 }
 
 // update is the workload as it is stored, and as it would be. Both are empty for a new one, and after is if it is refused.
-type update struct{ before, after stored }
+type update struct {
+	before, after stored
+	// fresh is the pod that the file alone makes, for a Deployment or a StatefulSet.
+	fresh *corev1.PodSpec
+}
 
 func updateOf(answer scheduling.Answer) (u update) {
 	if answer.Before != nil {
@@ -57,8 +62,34 @@ func (s stored) hasEnded() bool {
 	return slices.ContainsFunc([]string{"Complete", "Completed", "Succeeded", "Failed"}, func(end string) bool { return slices.Contains(states, end) })
 }
 
+func (s stored) isKubectls() bool {
+	return s.Metadata.Annotations[corev1.LastAppliedConfigAnnotation] != ""
+}
+
+// replacesPods also counts what the file has dropped, if another tool made the workload: kubectl would keep that, and Helm would not.
 func (u update) replacesPods() bool {
-	return u.after.Metadata.Name != "" && !u.after.Spec.Paused && !reflect.DeepEqual(u.before.Spec.Template, u.after.Spec.Template)
+	dropped := u.fresh != nil && !u.before.isKubectls() && !equality.Semantic.DeepEqual(*u.fresh, u.after.Spec.Template.Spec)
+	return u.after.Metadata.Name != "" && !u.after.Spec.Paused && (dropped || !equality.Semantic.DeepEqual(u.before.Spec.Template, u.after.Spec.Template))
+}
+
+func (u update) isRolling() bool {
+	return !u.after.Spec.Paused && u.before.Status.UpdatedReplicas < u.before.Status.Replicas
+}
+
+// keepsOtherPlace reports whether the pods would go by a selector, an affinity or a size that the file does not have.
+func (u update) keepsOtherPlace() bool {
+	if u.fresh == nil {
+		return false
+	}
+	kept := u.after.Spec.Template.Spec
+	return !maps.Equal(u.fresh.NodeSelector, kept.NodeSelector) || !equality.Semantic.DeepEqual(u.fresh.Affinity, kept.Affinity) ||
+		!maps.Equal(requestsOf(*u.fresh), requestsOf(kept))
+}
+
+func requestsOf(spec corev1.PodSpec) snapshot.Resources {
+	pod := &corev1.Pod{Spec: *spec.DeepCopy()}
+	applyDefaults(pod, nil)
+	return amountsOf(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}))
 }
 
 // replicas keeps what an autoscaler or "kubectl scale" set, where the file says nothing.
@@ -76,6 +107,12 @@ func (g *gang) readUpdate() {
 	case (after.Spec.Suspend || after.Spec.Paused) && !g.hasNote("suspended"):
 		g.note("suspended", 0, "", "")
 	}
+	if g.update.keepsOtherPlace() {
+		g.note("update-keeps", 0, "", "")
+	}
+	if saved := g.source.at("metadata", "resourceVersion"); saved.given() && g.tried.Before != nil && saved.text() != before.Metadata.ResourceVersion {
+		g.note("saved-earlier", saved.line(), "", "")
+	}
 	inOrder := g.Kind.value == "StatefulSet" && after.Spec.PodManagementPolicy == appsv1.OrderedReadyPodManagement
 	if inOrder && g.update.replacesPods() && before.Status.ReadyReplicas < before.Status.Replicas {
 		g.note("update-waits", 0, "", "")
@@ -84,13 +121,13 @@ func (g *gang) readUpdate() {
 
 // noteRefusedUpdate reports whether the refusal is one that only an update meets.
 func (g *gang) noteRefusedUpdate(refusal string) bool {
-	before := g.update.before.Metadata
+	before := g.update.before
 	switch {
-	case before.Name == "" || !isOfTheObjectAlone(refusal):
+	case before.Metadata.Name == "" || !isOfTheObjectAlone(refusal):
 		return false
 	case strings.Contains(refusal, "immutable") || strings.Contains(refusal, "Forbidden: pod updates") || strings.Contains(refusal, "Forbidden: updates to"):
 		g.noteSaid("update-refused", 0, "", refusal)
-	case before.Annotations[corev1.LastAppliedConfigAnnotation] == "":
+	case !before.isKubectls():
 		g.noteSaid("update-unsure", 0, "", refusal)
 	default:
 		return false
@@ -98,41 +135,57 @@ func (g *gang) noteRefusedUpdate(refusal string) bool {
 	return true
 }
 
-// waitingShare is what the workload's own pods that no node has yet hold of a ResourceQuota.
-func (g *gang) waitingShare() snapshot.Resources {
-	before, share := g.update.before, snapshot.Resources{}
-	pod := &corev1.Pod{Spec: *before.Spec.Template.Spec.DeepCopy()}
+// storedShare is what one of the pods that the workload has already counts for in a ResourceQuota.
+func (g *gang) storedShare() snapshot.Resources {
+	pod := &corev1.Pod{Spec: *g.update.before.Spec.Template.Spec.DeepCopy()}
+	if len(pod.Spec.Containers) == 0 {
+		return nil
+	}
 	applyDefaults(pod, g.limitRangeItems())
 	options := resourcehelper.PodResourcesOptions{}
-	each := quotaShare(amountsOf(resourcehelper.PodRequests(pod, options)), amountsOf(resourcehelper.PodLimits(pod, options)))
-	if len(pod.Spec.Containers) > 0 {
-		scheduling.Add(share, each, max(0, before.Status.Replicas+before.Status.Active-g.ownShare[pods]))
-	}
-	return share
+	return quotaShare(amountsOf(resourcehelper.PodRequests(pod, options)), amountsOf(resourcehelper.PodLimits(pod, options)))
 }
 
-// surges reports whether a Deployment's new pod must run before any of the old ones may go.
-func (g *gang) surges() bool {
-	rolling, replicas := g.update.after.Spec.Strategy.RollingUpdate, g.update.replicas()
-	old := g.update.before.Status.Replicas
-	if g.Kind.value != "Deployment" || rolling == nil || !g.update.replacesPods() || old == 0 || old > replicas {
-		return false
+// waitingPods are the workload's own that no node has yet. They hold quota all the same.
+func (g *gang) waitingPods() int64 {
+	status := g.update.before.Status
+	return max(0, status.Replicas+status.Active-g.ownShare[pods])
+}
+
+// surge reports whether a Deployment's new pod must run before any of the old ones may go. If its
+// replicas rise, the controller first makes more of the old.
+func (g *gang) surge() (moreOld int64, surges bool) {
+	u := g.update
+	rolling, replicas := u.after.Spec.Strategy.RollingUpdate, u.replicas()
+	if g.Kind.value != "Deployment" || rolling == nil || !u.replacesPods() && !u.isRolling() || u.before.Status.Replicas == 0 || g.ownShare[pods] > replicas {
+		return 0, false
 	}
 	unavailable, _ := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, int(replicas), false) // the server has checked both
 	surge, _ := intstr.GetScaledValueFromIntOrPercent(rolling.MaxSurge, int(replicas), true)
-	return unavailable == 0 && surge > 0
+	return max(0, replicas-*cmp.Or(u.before.Spec.Replicas, &replicas)), unavailable == 0 && surge > 0
+}
+
+// noteStuck is unsure of a change during a rollout: it may go back to the template that still runs.
+func (g *gang) noteStuck(name, quota string) {
+	if g.update.isRolling() && g.update.replacesPods() {
+		name, quota = "surge-unsure", ""
+	}
+	g.note(name, 0, "", quota)
 }
 
 // readSurge holds the first new pod against what the old ones leave. So it comes before they are given back.
 func (g *gang) readSurge() {
-	if !g.surges() {
+	moreOld, surges := g.surge()
+	if !surges || g.update.before.Status.Replicas > g.update.replicas() { // one more has been made
 		return
 	}
 	set := g.sets[0]
+	asks := quotaShare(set.requests, set.limits())
+	scheduling.Add(asks, g.storedShare(), moreOld)
 	for _, l := range g.record.Limits {
 		for name, most := range l.Max {
-			if each := l.Asks[name] / max(1, set.count); l.Kind == resourceQuota && each > 0 && l.Used[name]+each > most {
-				g.note("surge-no-quota", 0, "", l.Name)
+			if l.Kind == resourceQuota && asks[name] > 0 && l.Used[name]+asks[name] > most {
+				g.noteStuck("surge-no-quota", l.Name)
 			}
 		}
 	}
@@ -140,14 +193,20 @@ func (g *gang) readSurge() {
 
 // readSurgeRoom is readSurge for the nodes, of which free has what the old pods leave.
 func (g *gang) readSurgeRoom(free capacity) {
-	if !g.surges() {
+	moreOld, surges := g.surge()
+	if !surges {
 		return
 	}
-	set := g.sets[0]
+	set, slots := g.sets[0], int64(0)
+	if g.storedShare()[gpu] < set.requests[gpu] || g.waitingPods() > 0 {
+		moreOld = 0 // they may not want the same room
+	}
 	for i, n := range g.fleet.nodes {
-		if free.slots(i, set) > 0 && (!set.single || !g.runsOn(n.Name)) {
-			return
+		if !set.single || !g.runsOn(n.Name) {
+			slots = scheduling.Plus(slots, free.slots(i, set))
 		}
 	}
-	g.note("surge-no-room", 0, "", "")
+	if slots <= moreOld {
+		g.noteStuck("surge-no-room", "")
+	}
 }
