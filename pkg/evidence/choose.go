@@ -18,17 +18,17 @@ import (
 // the error is [ErrUntrusted] if that is not trusted. With none, no signature is
 // checked, and it is the one that would decide if every signer were trusted.
 func (v Verifier) Open(ctx context.Context, input string) (*Bundle, error) {
-	candidates, choose, err := v.openAll(ctx, input)
+	run, candidates, err := v.openAll(ctx, input)
 	if err != nil {
 		return nil, err
 	}
-	return choose(candidates)
+	return run.choose(candidates)
 }
 
 // OpenEach is [Verifier.Open] for each cluster that the input has, in the order of their
 // names. One that fails stops no other, so there may be both bundles and an error.
 func (v Verifier) OpenEach(ctx context.Context, input string) ([]*Bundle, error) {
-	candidates, choose, err := v.openAll(ctx, input)
+	run, candidates, err := v.openAll(ctx, input)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (v Verifier) OpenEach(ctx context.Context, input string) ([]*Bundle, error)
 	var errs []error
 	groups := perCluster(candidates)
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		b, err := choose(groups[name])
+		b, err := run.choose(groups[name])
 		switch {
 		case err == nil:
 			bundles = append(bundles, b)
@@ -49,10 +49,7 @@ func (v Verifier) OpenEach(ctx context.Context, input string) ([]*Bundle, error)
 	return bundles, errors.Join(errs...)
 }
 
-// A chooser picks the bundle that decides among some of an input's.
-type chooser func([]candidate) (*Bundle, error)
-
-func (v Verifier) openAll(ctx context.Context, input string) ([]candidate, chooser, error) {
+func (v Verifier) openAll(ctx context.Context, input string) (*verification, []candidate, error) {
 	targets, err := resolveInput(input)
 	if err != nil {
 		return nil, nil, err
@@ -63,9 +60,8 @@ func (v Verifier) openAll(ctx context.Context, input string) ([]candidate, choos
 	}
 	defer run.client.Close()
 	var candidates []candidate
-	choose := run.chooseTrusted
 	if v.Policy == nil {
-		candidates, choose = run.openUnverified(ctx, targets)
+		candidates = run.openUnverified(ctx, targets)
 	} else if candidates, err = run.gather(ctx, targets); err != nil {
 		return nil, nil, err
 	}
@@ -75,7 +71,15 @@ func (v Verifier) openAll(ctx context.Context, input string) ([]candidate, choos
 		}
 	}
 	candidates, err = run.ofWanted(candidates)
-	return candidates, choose, err
+	return run, candidates, err
+}
+
+// choose picks the bundle that decides among some of openAll's. Only a policy gives them results.
+func (v *verification) choose(candidates []candidate) (*Bundle, error) {
+	if candidates[0].result == nil {
+		return v.chooseNewest(candidates)
+	}
+	return v.chooseTrusted(candidates)
 }
 
 func (v *verification) chooseTrusted(candidates []candidate) (*Bundle, error) {
@@ -92,26 +96,26 @@ func (v *verification) chooseTrusted(candidates []candidate) (*Bundle, error) {
 	}
 }
 
-func (v *verification) openUnverified(ctx context.Context, targets []target) ([]candidate, chooser) {
-	all, errs := make([]candidate, len(targets)), make([]error, len(targets))
+func (v *verification) openUnverified(ctx context.Context, targets []target) []candidate {
+	all := make([]candidate, len(targets))
 	var g errgroup.Group
 	g.SetLimit(bundlesAtOnce)
 	for i, t := range targets {
 		g.Go(func() error {
 			all[i] = candidate{target: t, place: i}
-			errs[i] = all[i].open(ctx, v.client)
+			all[i].unopened = all[i].open(ctx, v.client)
 			return nil
 		})
 	}
 	_ = g.Wait() // each error is kept with its bundle
-	return all, func(some []candidate) (*Bundle, error) { return v.chooseNewest(some, errs) }
+	return all
 }
 
-func (v *verification) chooseNewest(candidates []candidate, errs []error) (*Bundle, error) {
+func (v *verification) chooseNewest(candidates []candidate) (*Bundle, error) {
 	var newest []*Bundle
 	groups := perCluster(candidates)
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		b, err := v.newestOf(groups[name], errs)
+		b, err := v.newestOf(groups[name])
 		if err != nil {
 			return nil, err
 		}
@@ -129,11 +133,11 @@ func (p Predicate) claims(status check.Status) bool {
 	return slices.ContainsFunc(p.Checks, func(c CheckClaim) bool { return c.counts() && c.Status == status })
 }
 
-// newestOf chooses among one cluster's bundles. errs are by place in the pointer.
-func (v *verification) newestOf(all []candidate, errs []error) (*Bundle, error) {
-	sound := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return errs[c.place] != nil })
+// newestOf chooses among one cluster's bundles.
+func (v *verification) newestOf(all []candidate) (*Bundle, error) {
+	sound := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return c.unopened != nil })
 	if len(sound) == 0 {
-		return nil, errs[all[0].place]
+		return nil, all[0].unopened
 	}
 	for i, c := range sound {
 		sound[i].result = &Result{Date: c.bundle.predicate.Snapshot.CapturedAt}
@@ -147,8 +151,8 @@ func (v *verification) newestOf(all []candidate, errs []error) (*Bundle, error) 
 			b.result.Date.Compare(a.result.Date), y.AttestedAt.Compare(x.AttestedAt), b.bundle.GPUReports()-a.bundle.GPUReports())
 	})
 	for _, c := range all {
-		if err := errs[c.place]; err != nil && v.mayOverrule(c, best) {
-			return nil, err
+		if c.unopened != nil && v.mayOverrule(c, best) {
+			return nil, c.unopened
 		}
 	}
 	return best.bundle, nil

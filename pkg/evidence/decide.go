@@ -17,6 +17,8 @@ type candidate struct {
 	// bundle is the one with the pointer's digest, whatever became of its
 	// signatures and its replay. It is nil if that could not be read.
 	bundle *Bundle
+	// unopened stands in for a result where there is no policy: it is why the bundle is not sound.
+	unopened error
 }
 
 // open keeps the bundle even if the pointer contradicts it, since it then still tells its own date.

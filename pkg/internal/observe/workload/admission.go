@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -30,10 +29,9 @@ func (g *gang) completePods() {
 		if pod == nil || set.wanted == 0 || len(pod.Spec.Containers) == 0 {
 			continue
 		}
-		set.sent, set.defaulted = pod, pod.DeepCopy()
-		applyDefaults(set.defaulted, g.limitRangeItems())
+		set.sent, set.defaulted = pod, withDefaults(pod, g.limitRangeItems())
 		g.applyRuntimeClass(set)
-		raise(set.requests, amountsOf(resourcehelper.PodRequests(set.defaulted, resourcehelper.PodResourcesOptions{})))
+		raise(set.requests, requestsOf(set.defaulted))
 	}
 }
 
@@ -41,9 +39,17 @@ func (g *gang) completePods() {
 func (s *podSet) limits() snapshot.Resources {
 	total := s.Spec.limits()
 	if s.defaulted != nil {
-		raise(total, amountsOf(resourcehelper.PodLimits(s.defaulted, resourcehelper.PodResourcesOptions{})))
+		raise(total, limitsOf(s.defaulted))
 	}
 	return total
+}
+
+func requestsOf(pod *corev1.Pod) snapshot.Resources {
+	return amountsOf(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}))
+}
+
+func limitsOf(pod *corev1.Pod) snapshot.Resources {
+	return amountsOf(resourcehelper.PodLimits(pod, resourcehelper.PodResourcesOptions{}))
 }
 
 func amountsOf(list corev1.ResourceList) snapshot.Resources {
@@ -62,8 +68,7 @@ func (g *gang) applyRuntimeClass(set *podSet) {
 	class, _ := g.inventories[runtimeClasses].find("", *name)
 	set.defaulted.Spec.Overhead = quantities(below(class, "overhead.podFixed"))
 	own := *set.template
-	own.Spec.NodeSelector, own.Spec.Tolerations = map[string]text{}, slices.Clone(own.Spec.Tolerations)
-	maps.Copy(own.Spec.NodeSelector, set.Spec.NodeSelector)
+	own.Spec.NodeSelector, own.Spec.Tolerations = overlaid(own.Spec.NodeSelector, nil), slices.Clone(own.Spec.Tolerations)
 	for key, value := range below(class, "scheduling.nodeSelector") {
 		own.Spec.NodeSelector[key] = text{value: value, line: set.line}
 	}

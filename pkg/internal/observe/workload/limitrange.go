@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 
@@ -41,34 +40,29 @@ func (g *gang) limitRangeItems() []limitRangeItem {
 				Type: corev1.LimitType(entry.Fields["type"]), Min: list("min"), Max: list("max"), MaxLimitRequestRatio: list("maxLimitRequestRatio"),
 			}
 			// The API server completes a LimitRange so. One from a file has not been through it.
-			item.Default = orElse(list("default"), item.Max)
-			item.DefaultRequest = orElse(list("defaultRequest"), orElse(item.Default, item.Min))
+			item.Default = overlaid(item.Max, list("default"))
+			item.DefaultRequest = overlaid(overlaid(item.Min, item.Default), list("defaultRequest"))
 			all = append(all, limitRangeItem{o.Name, item})
 		}
 	}
 	return all
 }
 
-func orElse(own, fallback corev1.ResourceList) corev1.ResourceList {
-	all := corev1.ResourceList{}
-	maps.Copy(all, fallback)
-	maps.Copy(all, own)
-	return all
-}
-
-// applyDefaults takes a missing request from the container's own limit, and only then from a LimitRange.
-func applyDefaults(pod *corev1.Pod, items []limitRangeItem) {
+// withDefaults returns a copy. It takes a missing request from the container's own limit, and only then from a LimitRange.
+func withDefaults(pod *corev1.Pod, items []limitRangeItem) *corev1.Pod {
+	pod = pod.DeepCopy()
 	for _, containers := range [][]corev1.Container{pod.Spec.Containers, pod.Spec.InitContainers} {
 		for i := range containers {
 			r := &containers[i].Resources
-			r.Requests = orElse(r.Requests, r.Limits)
+			r.Requests = overlaid(r.Limits, r.Requests)
 			for _, item := range items {
 				if item.Type == corev1.LimitTypeContainer {
-					r.Requests, r.Limits = orElse(r.Requests, item.DefaultRequest), orElse(r.Limits, item.Default)
+					r.Requests, r.Limits = overlaid(item.DefaultRequest, r.Requests), overlaid(item.Default, r.Limits)
 				}
 			}
 		}
 	}
+	return pod
 }
 
 func (g *gang) readLimitRanges(set *podSet) {
@@ -86,7 +80,7 @@ func (g *gang) readLimitRanges(set *podSet) {
 			}
 		}
 		for _, r := range held {
-			for name := range orElse(item.DefaultRequest, item.MaxLimitRequestRatio) { // these have every resource that it names
+			for name := range overlaid(item.MaxLimitRequestRatio, item.DefaultRequest) { // these have every resource that it names
 				if bound := item.brokenBound(name, r); bound != "" {
 					g.note("limit-range", set.line, bound, item.name+" for "+string(name))
 				}

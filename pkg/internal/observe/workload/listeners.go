@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,32 +16,32 @@ import (
 // known by the end of an image's path, or by its chart's name for it, which a mirror leaves alone.
 type listener struct {
 	title, deployment string
-	image             *regexp.Regexp
-}
-
-func newListener(title, deployment, image string) listener {
-	return listener{title, deployment, regexp.MustCompile(`(^|/)(` + image + `)$`)}
+	// images are those ends, with a space between two.
+	images string
 }
 
 var (
-	rayOperator       = newListener("KubeRay's operator", scheduling.RayOperator, `kuberay[/-]operator`)
-	jobSetController  = newListener("JobSet's controller", "jobset-controller-manager", `jobset`)
-	kueueController   = newListener("Kueue's controller", "kueue-controller-manager", `kueue`)
-	volcanoScheduler  = newListener("Volcano's scheduler", "volcano-scheduler", `vc-scheduler`)
-	volcanoController = newListener("Volcano's controller", "volcano-controllers", `vc-controller-manager`)
-	kaiScheduler      = newListener("KAI's scheduler", "kai-scheduler-default", `kai-scheduler/scheduler`)
-	groveOperator     = newListener("Grove's operator", "grove-operator", `grove-operator`)
-	trainerController = newListener("Kubeflow Trainer", "kubeflow-trainer-controller-manager", `trainer-controller-manager`)
-	trainingOperator  = newListener("Kubeflow's training operator", "training-operator", `training-operator`)
-	lwsController     = newListener("LeaderWorkerSet's controller", "lws-controller-manager", `lws`)
+	rayOperator       = listener{"KubeRay's operator", scheduling.RayOperator, "kuberay/operator kuberay-operator"}
+	jobSetController  = listener{"JobSet's controller", "jobset-controller-manager", "jobset"}
+	kueueController   = listener{"Kueue's controller", "kueue-controller-manager", "kueue"}
+	volcanoScheduler  = listener{"Volcano's scheduler", "volcano-scheduler", "vc-scheduler"}
+	volcanoController = listener{"Volcano's controller", "volcano-controllers", "vc-controller-manager"}
+	kaiScheduler      = listener{"KAI's scheduler", "kai-scheduler-default", "kai-scheduler/scheduler"}
+	groveOperator     = listener{"Grove's operator", "grove-operator", "grove-operator"}
+	trainerController = listener{"Kubeflow Trainer", "kubeflow-trainer-controller-manager", "trainer-controller-manager"}
+	trainingOperator  = listener{"Kubeflow's training operator", "training-operator", "training-operator"}
+	lwsController     = listener{"LeaderWorkerSet's controller", "lws-controller-manager", "lws"}
 
 	kaiPrograms = []listener{
-		kaiScheduler, newListener("KAI's binder", "binder", `kai-scheduler/binder`), newListener("KAI's pod grouper", "pod-grouper", `kai-scheduler/podgrouper`),
+		kaiScheduler, {"KAI's binder", "binder", "kai-scheduler/binder"}, {"KAI's pod grouper", "pod-grouper", "kai-scheduler/podgrouper"},
 	}
 )
 
 func (l listener) imageOf(w snapshot.Workload) string {
-	i := slices.IndexFunc(w.Images, func(image string) bool { return l.image.MatchString(imageref.Parse(image).Path) })
+	i := slices.IndexFunc(w.Images, func(image string) bool {
+		path := "/" + imageref.Parse(image).Path
+		return slices.ContainsFunc(strings.Fields(l.images), func(end string) bool { return strings.HasSuffix(path, "/"+end) })
+	})
 	if i < 0 {
 		return ""
 	}

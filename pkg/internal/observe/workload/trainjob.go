@@ -97,8 +97,8 @@ func (j *trainJob) plan(g *gang) {
 	}
 }
 
-func overlaid(under, over map[string]text) map[string]text {
-	all := map[string]text{}
+func overlaid[M ~map[K]V, K comparable, V any](under, over M) M {
+	all := M{}
 	maps.Copy(all, under)
 	maps.Copy(all, over)
 	return all

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
@@ -82,14 +81,11 @@ func (u update) keepsOtherPlace() bool {
 		return false
 	}
 	kept := u.after.Spec.Template.Spec
+	size := func(spec corev1.PodSpec) snapshot.Resources {
+		return requestsOf(withDefaults(&corev1.Pod{Spec: spec}, nil))
+	}
 	return !maps.Equal(u.fresh.NodeSelector, kept.NodeSelector) || !equality.Semantic.DeepEqual(u.fresh.Affinity, kept.Affinity) ||
-		!maps.Equal(requestsOf(*u.fresh), requestsOf(kept))
-}
-
-func requestsOf(spec corev1.PodSpec) snapshot.Resources {
-	pod := &corev1.Pod{Spec: *spec.DeepCopy()}
-	applyDefaults(pod, nil)
-	return amountsOf(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}))
+		!maps.Equal(size(*u.fresh), size(kept))
 }
 
 // replicas keeps what an autoscaler or "kubectl scale" set, where the file says nothing.
@@ -137,13 +133,12 @@ func (g *gang) noteRefusedUpdate(refusal string) bool {
 
 // storedShare is what one of the pods that the workload has already counts for in a ResourceQuota.
 func (g *gang) storedShare() snapshot.Resources {
-	pod := &corev1.Pod{Spec: *g.update.before.Spec.Template.Spec.DeepCopy()}
-	if len(pod.Spec.Containers) == 0 {
+	spec := g.update.before.Spec.Template.Spec
+	if len(spec.Containers) == 0 {
 		return nil
 	}
-	applyDefaults(pod, g.limitRangeItems())
-	options := resourcehelper.PodResourcesOptions{}
-	return quotaShare(amountsOf(resourcehelper.PodRequests(pod, options)), amountsOf(resourcehelper.PodLimits(pod, options)))
+	pod := withDefaults(&corev1.Pod{Spec: spec}, g.limitRangeItems())
+	return quotaShare(requestsOf(pod), limitsOf(pod))
 }
 
 // waitingPods are the workload's own that no node has yet. They hold quota all the same.

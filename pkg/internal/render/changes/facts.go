@@ -122,7 +122,9 @@ func (s Side) pools() facts {
 	return all
 }
 
-func mainLists() []string { return append(workloadLists(), snapshot.ListNodes, snapshot.ListPods) }
+func mainLists() []string {
+	return []string{snapshot.WorkloadList("Deployment"), snapshot.WorkloadList("DaemonSet"), snapshot.WorkloadList("StatefulSet"), snapshot.ListNodes, snapshot.ListPods}
+}
 
 func settingLists() []string {
 	return []string{"clusterpolicies.nvidia.com", "nvidiadrivers.nvidia.com"}
@@ -133,10 +135,6 @@ func NotCompared(a, b Side) []string {
 	return slices.DeleteFunc(append(mainLists(), settingLists()...), func(list string) bool {
 		return a.Snapshot.State(list) != snapshot.Forbidden && b.Snapshot.State(list) != snapshot.Forbidden
 	})
-}
-
-func workloadLists() []string {
-	return []string{snapshot.WorkloadList("Deployment"), snapshot.WorkloadList("DaemonSet"), snapshot.WorkloadList("StatefulSet")}
 }
 
 // ordinal is in a masked name. One new name moves all that follow, so it pairs nothing.
