@@ -84,6 +84,9 @@ func (g *gang) readAdmission() {
 	for _, refusal := range g.ownRefused {
 		g.noteSaid("own-refused", 0, "", refusal)
 	}
+	if g.ownUntried != nil {
+		g.noteSaid("dry-run-failed", 0, "", g.ownUntried.Error())
+	}
 	for _, o := range g.ownBarred {
 		if g.tried.Judged { // else this is not the user who submits it, and dry-run-barred says so
 			g.note("own-barred", 0, o.header.Kind.value, o.Name)

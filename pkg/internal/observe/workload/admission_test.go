@@ -71,6 +71,9 @@ func admissionCases() []noteCase {
 		{"quota-count", "{apiVersion: batch/v1, kind: CronJob, metadata: {name: a},\nspec: {}}", "kind", nil, func(c testCluster) {
 			c.put(quotas, "default/q", "spec.hard.count/jobs.batch=0")
 		}},
+		{"quota-count", job, "kind: Job", nil, func(c testCluster) { // the API server writes 1000 so
+			c.put(quotas, "default/q", "spec.hard.count/jobs.batch=1k", "status.used.count/jobs.batch=1k")
+		}},
 		{"quota-count", training, "kind: RayCluster", nil, func(c testCluster) {
 			c.put(quotas, "default/q", "spec.hard.requests.storage=1Gi", "status.used.requests.storage=1Gi")
 		}},
@@ -131,6 +134,7 @@ func dryRunCases() []dryRunCase {
 		{"being-deleted", "jobs.batch", scheduling.Answer{Judged: true, Before: []byte(`{"metadata": {"deletionTimestamp": "2026-01-01T00:00:00Z"}}`)}, nil},
 		{"own-barred", kaiQueues, scheduling.Answer{}, nil},
 		{"dry-run-failed", pods, scheduling.Answer{}, errors.New("timeout")},
+		{"dry-run-failed", kaiQueues, scheduling.Answer{}, errors.New("timeout")},
 		{"dry-run-barred", pods, scheduling.Answer{}, nil},
 	}
 }

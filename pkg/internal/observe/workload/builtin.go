@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/aicr-toolkit/aicr/pkg/internal/vocab/scheduling"
 	"github.com/aicr-toolkit/aicr/pkg/snapshot"
 )
 
@@ -122,17 +123,21 @@ func (g *gang) readCounts() {
 	}
 	for _, quota := range g.inventories[quotas].objects {
 		for _, key := range made {
-			most, capped := quota.Fields["spec.hard."+key]
-			if !capped || key == "count/pods" || quota.Namespace != g.Metadata.Namespace {
-				continue
-			}
-			id := fmt.Sprint(quota.Namespace, "/", quota.Name, " ", key)
-			hard, _ := amountOf(key, most)
-			used, _ := strconv.ParseInt(quota.Fields["status.used."+key], 10, 64)
-			if g.made[id]++; used+g.made[id] > hard {
-				g.note("quota-count", 0, key, quota.Name)
+			if key != "count/pods" && quota.Namespace == g.Metadata.Namespace {
+				id := fmt.Sprint(quota.Namespace, "/", quota.Name, " ", key)
+				g.made[id]++
+				g.holdToCount(quota, key, g.made[id])
 			}
 		}
+	}
+}
+
+// holdToCount notes a quota that has no room for that much more of what is no pod's resource.
+func (g *gang) holdToCount(quota snapshot.Object, key string, more int64) {
+	hard, capped := amountOf(key, quota.Fields["spec.hard."+key])
+	used, _ := amountOf(key, quota.Fields["status.used."+key])
+	if capped && scheduling.Plus(used, more) > hard {
+		g.note("quota-count", 0, key, quota.Name)
 	}
 }
 

@@ -131,6 +131,7 @@ func (g *gang) readClass(claim string, line int, className string, named, many b
 	}
 	switch {
 	case g.offline && !found:
+	case !named && !found && !g.read(storageClasses, scheduling.Manifest, line).complete():
 	case !named && !found && !g.cluster.Lists[storageClasses].Keeps(defaultClassMarks[0]): // an earlier release did not record it
 	case !found && className == "" || class.Fields["provisioner"] == noProvisioner:
 		g.note("claim-unbound", line, "", claim)
@@ -169,10 +170,8 @@ func (g *gang) readClaimQuotas() {
 	}
 	for _, quota := range g.inventories[quotas].objects {
 		for key, amount := range g.newClaims {
-			hard, capped := amountOf(memory, quota.Fields["spec.hard."+key])
-			used, _ := amountOf(memory, quota.Fields["status.used."+key])
-			if capped && g.bindsEveryPod(quota) && scheduling.Plus(used, amount) > hard {
-				g.note("quota-count", 0, key, quota.Name)
+			if g.bindsEveryPod(quota) {
+				g.holdToCount(quota, key, amount)
 			}
 		}
 	}

@@ -115,6 +115,9 @@ func manifestCases() []noteCase {
 		{"claim-class", job, "ephemeral", swap(inPod, "volumes: [{name: e, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: other}}}}]"), nil},
 		{"claim-unbound", training, "claimName", swap("storageClassName: shared", "storageClassName: ''"), nil},
 		{"claim-unbound", training, "claimName", nil, func(c testCluster) { c.put(storageClasses, "shared", "provisioner="+noProvisioner) }},
+		{"manifest-unread", training, "claimName", swap("storageClassName: shared", "volumeMode: Filesystem"), func(c testCluster) {
+			c.Lists[storageClasses] = snapshot.List{State: snapshot.Forbidden}
+		}},
 		{"claim-deleted", training, "claimName", nil, func(c testCluster) {
 			c.put(claims, "default/rl-workspace", "status.phase=Bound", claimDeletedAt+"=2026-01-01T00:00:00Z")
 		}},

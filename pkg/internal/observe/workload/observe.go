@@ -29,6 +29,8 @@ type survey struct {
 	// own are the files' objects, ownRefused what the API server has against them, and ownBarred those that the user may not apply.
 	own, ownBarred []ownObject
 	ownRefused     []string
+	// ownUntried is why the API server did not answer for one of them.
+	ownUntried error
 	// made counts the run's objects against each quota on their number.
 	made      map[string]int64
 	dryRun    DryRun

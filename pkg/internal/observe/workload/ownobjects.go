@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -102,7 +103,8 @@ func (v *survey) tryOwnObjects() {
 			v.own[i].merge(answer.After)
 		case refusal != "" && (counts || isOfTheObjectAlone(refusal)):
 			v.ownRefused = append(v.ownRefused, refusal)
-		case err != nil: // the workload's own dry run tells of an outage
+		case err != nil:
+			v.ownUntried = cmp.Or(v.ownUntried, err)
 		case !answer.Judged && namespace == o.Namespace && !v.isApplied(o):
 			v.ownBarred = append(v.ownBarred, o)
 		}
